@@ -96,6 +96,8 @@ impl<'a> Viewer<'a> {
             "/style.css" => Ok(Response::new("text/css", include_str!("viewer/style.css"))),
             "/scene.js" => Ok(Response::new("text/javascript", include_str!("viewer/scene.js"))),
             "/page.js" => Ok(Response::new("text/javascript", include_str!("viewer/page.js"))),
+            "/plots.css" => Ok(Response::new("text/css", include_str!("viewer/plots.css"))),
+            "/plots.js" => Ok(Response::new("text/javascript", include_str!("viewer/plots.js"))),
             _ => Err(Unanswerable(Status::NotFound, "There is no such page.".into()).into()),
         }
     }

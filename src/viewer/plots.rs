@@ -69,6 +69,8 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
                 figure { figcaption { (plot.title) } (plot.linked_svg(&|id| format!("/entry?id={id}"))) }
             } }
             div #pointed hidden role="tooltip" {}
+            link rel="stylesheet" href="/plots.css";
+            script type="module" src="/plots.js" {}
         }
     };
     Ok(page("Plots", Section::Plots, body))

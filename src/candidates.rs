@@ -1,6 +1,7 @@
 //! Candidates as rows, and finding them by name or by SMILES.
 
 use anyhow::Result;
+use models::notes::joined;
 use store::{Candidate, CandidateSubstance, Store, SubstanceRow};
 
 use crate::inputs::{Form, Input};
@@ -43,8 +44,7 @@ impl From<Input> for Candidate {
             format!("its densities are for 298 K; `predict` gives them at {kelvin} K")
         });
         let notes = notes.into_iter().chain([salt, labelled, unused, doubt].into_iter().flatten());
-        let note = notes.reduce(|a, b| format!("{a}; {b}"));
-        Self { name, substance, by_formula, note, is_crystal: false }
+        Self { name, substance, by_formula, note: joined(notes), is_crystal: false }
     }
 }
 

@@ -5,6 +5,7 @@ mod terms;
 use anyhow::{Result, ensure};
 use formats::cell::Cell;
 use models::inspection::{Inspection, WarningKind};
+use models::notes::joined;
 use models::rules::{Outcome, RuleSettings};
 use store::{
     Columns, ENERGY_MODELS, EntryDensity, NoSuchEntry, PathKind, Run, Store, SurfaceRow, Value,
@@ -161,8 +162,7 @@ fn warnings(store: &Store, entry_id: i64, config: &Config) -> Vec<Fact> {
         Ok(Inspection { warnings, not_checked, .. }) => {
             let none =
                 warnings.is_empty().then(|| fact("warnings", "none", Cell::Empty, Cell::Empty));
-            let rest =
-                (!not_checked.is_empty()).then(|| row("not_checked", not_checked.join("; ")));
+            let rest = joined(not_checked).map(|note| row("not_checked", note));
             let each = warnings.into_iter().map(|warning| row(warning.kind.name(), warning.text));
             each.chain(none).chain(rest).collect()
         }

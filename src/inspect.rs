@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use formats::archive::Container;
 use models::inspection::{Inspection, solvent_for};
+use models::notes::joined;
 use models::packing::{Extent, LabelledBond, Void};
 use rayon::prelude::*;
 
@@ -160,7 +161,7 @@ fn structure_cells(found: &Inspection) -> Vec<Cell> {
         expected.map(|it| it.model).into(),
         Cell::fixed(found.eta, 4),
         Cell::fixed(found.h_b, 2),
-        (!found.not_checked.is_empty()).then(|| found.not_checked.join("; ")).into(),
+        joined(&found.not_checked).into(),
         Cell::Empty,
     ]
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use chem::substance::Substance;
 use models::density::graph::EnvironmentCounts;
 use models::fitting::error_percent;
+use models::notes::joined;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use store::{ListedEntry, Store};
@@ -110,7 +111,7 @@ impl SimilarCrystal {
     pub fn note(&self) -> Option<String> {
         let same = self.is_same.then(|| "the same substance, or a stereoisomer".to_owned());
         let rejected = self.entry.rejected_by.as_ref().map(|rule| format!("rejected by {rule}"));
-        same.into_iter().chain(rejected).reduce(|a, b| format!("{a}; {b}"))
+        joined(same.into_iter().chain(rejected))
     }
 
     fn cells(&self, name: &str) -> Vec<Cell> {

@@ -1,6 +1,6 @@
 //! A crystal of a CIF in plain values, for other programs to work on.
 
-use chem::crystal::{Cell as UnitCell, Crystal, Fractional, Nuclide, Packing};
+use chem::crystal::{Cell as UnitCell, Crystal, Fractional, Nuclide, Packing, SAME_ATOM_A};
 use chem::element::DEUTERIUM_MASS_G_MOL;
 use chem::molecule::{Conformer, Lewis, Molecule};
 use formats::molecule::write_molfile;
@@ -10,9 +10,6 @@ use nalgebra::Vector3;
 use serde::Serialize;
 
 use pictures::crystal_svg;
-
-/// Images of one site that lie closer than this are one atom on a special position.
-const SAME_ATOM_A: f64 = 0.5;
 
 /// What `run` would store of a block, and its atoms.
 #[derive(Default, Serialize)]

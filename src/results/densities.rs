@@ -7,6 +7,7 @@ use formats::cell::Cell;
 use models::density::DensityModel;
 use models::density::published::Equation;
 use models::density::thermal::{REFERENCE_TEMPERATURE_K, Temperature};
+use models::notes::joined;
 use models::predictor::Density;
 
 use super::ResultTable;
@@ -140,9 +141,9 @@ fn cells(
     if !wants_dft {
         notes.extend(lack);
     } else if problem != answers.no_equations {
-        problem = problem.into_iter().chain(lack).reduce(|a, b| format!("{a}; {b}"));
+        problem = joined(problem.into_iter().chain(lack));
     }
-    cells.push((!notes.is_empty()).then(|| notes.join("; ")).into());
+    cells.push(joined(notes).into());
     cells.push(problem.into());
     cells.push(Cell::fixed(density.is_ok().then_some(answers.temperature_k), 1));
     cells

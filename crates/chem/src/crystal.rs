@@ -14,6 +14,7 @@ mod surroundings;
 
 pub use cell::{Cell, Fractional, StatedCell};
 pub use composition::{Composition, Nuclide};
+pub use contacts::SAME_ATOM_A;
 pub use formula::{Moiety, StatedFormula};
 pub use packing::{Component, Packing};
 pub use setting::Unusable;

@@ -7,6 +7,7 @@ pub mod fitting;
 pub mod forms;
 pub mod inspection;
 pub mod matching;
+pub mod notes;
 pub mod packing;
 pub mod pah;
 pub mod predictor;

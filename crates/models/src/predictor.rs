@@ -9,7 +9,7 @@ use crate::density::graph::{self, GraphModel, Novelty, Prediction};
 use crate::density::hofmann::{self, BareFormula, NoVolume};
 use crate::density::published::{self, Equation, Inputs, Models};
 use crate::density::thermal::{DOMAIN_K, Expansion, REFERENCE_TEMPERATURE_K, Temperature};
-use crate::pah;
+use crate::{notes, pah};
 
 /// The models in use. Threads can share it.
 pub struct Predictor {
@@ -157,14 +157,11 @@ impl Predictor {
         let temperature_k = temperature.map_or(REFERENCE_TEMPERATURE_K, Temperature::kelvin);
         let g_cm3 = hofmann::unit_density_g_cm3(unit)? / hofmann::volume_ratio(temperature_k);
         let (half_width, unlike) = hofmann::log_half_width(unit.atoms());
-        let doubts = doubt.clone().into_iter().chain(unlike.map(str::to_owned));
+        let doubt = notes::joined(doubt.as_deref().into_iter().chain(unlike));
         Ok(Density {
             g_cm3,
             interval_g_cm3: half_width.map(|half| [-half, half].map(|log| g_cm3 * log.exp())),
-            doubt: with_doubt_of_temperature(
-                doubts.reduce(|a, b| format!("{a}; {b}")),
-                temperature_k,
-            ),
+            doubt: with_doubt_of_temperature(doubt, temperature_k),
         })
     }
 
@@ -217,5 +214,5 @@ impl Predictor {
 /// It is never hidden by another doubt, since it shows a temperature that was meant in °C.
 fn with_doubt_of_temperature(doubt: Option<String>, temperature_k: f64) -> Option<String> {
     let unusual = (!DOMAIN_K.contains(&temperature_k)).then(|| Novelty::Temperature.to_string());
-    doubt.into_iter().chain(unusual).reduce(|first, second| format!("{first}; {second}"))
+    notes::joined(doubt.into_iter().chain(unusual))
 }

@@ -1,6 +1,7 @@
 //! The packing and the hydrogen bonds of entries.
 
 use anyhow::Result;
+use models::notes::joined;
 use models::packing::{LabelledBond, PackingSummary, Refusal};
 
 use super::{Columns, Store, columns, from_row};
@@ -51,7 +52,7 @@ impl Store {
                 largest_void_a3: found.voids.first().map_or(0.0, |void| void.volume_a3.round()),
                 void_dimensions: dimensions.max().unwrap_or(0),
                 donors_without_acceptor: found.donors_without_acceptor.map(|count| count as i64),
-                note: (!found.notes.is_empty()).then(|| found.notes.join("; ")),
+                note: joined(&found.notes),
             },
         )?;
         for (number, bond) in (0_i64..).zip(&found.hydrogen_bonds) {

@@ -9,7 +9,7 @@ use crate::molecule::{Bonding, Formula, Neighbour, overlap_limit_a, reach_a};
 use crate::symmetry::Group;
 
 /// Images of one site this close are one atom on a symmetry element, with rounded coordinates.
-pub(super) const SAME_ATOM_A: f64 = 0.3;
+pub const SAME_ATOM_A: f64 = 0.3;
 
 /// A site this close to an image of another of its kind is a listed symmetry copy.
 pub(super) const LISTED_COPY_A: f64 = 0.1;

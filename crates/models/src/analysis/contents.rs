@@ -6,6 +6,7 @@ use chem::molecule::Formula;
 use chem::substance::{FormulaUnit, Substance};
 
 use crate::density::hofmann::{self, BareFormula};
+use crate::notes;
 use crate::rules::{Outcome, Verdict};
 
 /// A stated formula confirms the sites if their estimates differ by less than this share.
@@ -40,8 +41,7 @@ pub(super) fn formula(
         None => of_sites(crystal, packing, hydrogens, common_molecule)?,
     };
     let masked = crystal.conditions.solvent_mask_in.map(|_| MASKED);
-    let doubts = doubt.into_iter().chain(masked).map(str::to_owned);
-    Some(BareFormula { unit, doubt: doubts.reduce(|a, b| format!("{a}; {b}")) })
+    Some(BareFormula { unit, doubt: notes::joined(doubt.into_iter().chain(masked)) })
 }
 
 fn of_sites(

@@ -31,6 +31,7 @@ use std::sync::OnceLock;
 use super::seen::Seen;
 use super::thermal::{Expansion, ThermalConstants};
 use super::{hofmann, thermal};
+use crate::notes;
 use chem::element::Element;
 use chem::substance::Substance;
 use domain::{Domain, Unlikeness};
@@ -156,8 +157,7 @@ impl GraphModel {
         };
         let may_be_plastic = self.calibration.lightening(&described.features) > 0.0;
         let plastic = may_be_plastic.then(|| Novelty::Plastic.to_string());
-        let clauses = self.unlikeness(&described).map(clause).into_iter().chain(plastic);
-        clauses.reduce(|first, second| format!("{first}; {second}"))
+        notes::joined(self.unlikeness(&described).map(clause).into_iter().chain(plastic))
     }
 
     /// The thermal expansion that goes with this model's densities.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use chem::crystal::{Crystal, Fractional, Packing};
+use chem::crystal::{Crystal, Fractional, Packing, SAME_ATOM_A};
 use chem::element::Element;
 use chem::molecule::Graph;
 use chem::symmetry::Group;
@@ -24,9 +24,6 @@ const ENVIRONMENT_BONDS: usize = 4;
 
 /// Distances are stored in this share of the mean spacing of the molecules, which takes out expansion.
 const UNIT: f64 = 1e-4;
-
-/// Images of one site that lie closer than this are one atom on a special position.
-const SAME_ATOM_A: f64 = 0.5;
 
 /// A translation that brings every atom this close to another shows that the stated cell is larger than it need be.
 const SAME_PLACE_A: f64 = 0.1;

@@ -1,6 +1,6 @@
 //! Contacts between atoms that are not bonded: those that are too close, and weak hydrogen bonds.
 
-use chem::crystal::{Component, NearbyAtom, Packing, Surroundings};
+use chem::crystal::{Component, NearbyAtom, Packing, SAME_ATOM_A, Surroundings};
 use chem::element::Element;
 use chem::molecule::Graph;
 
@@ -14,9 +14,6 @@ const HYDROGEN_OVERLAP_A: f64 = 0.9;
 
 /// Atoms up to this many bonds apart are held where they are by those bonds.
 const FIXING_BONDS: usize = 3;
-
-/// Images of one site this close are one atom.
-const SAME_ATOM_A: f64 = 0.3;
 
 /// The longest H...A, and the least angle at H, of a weak hydrogen bond.
 const WEAK_BOND_A: f64 = 2.9;

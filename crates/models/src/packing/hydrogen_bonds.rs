@@ -1,6 +1,8 @@
 //! Hydrogen bonds, by the distances and the angle that PLATON uses (Spek, Acta Cryst. D65, 148 (2009)).
 
-use chem::crystal::{Component, Crystal, Fractional, NearbyAtom, Packing, Surroundings};
+use chem::crystal::{
+    Component, Crystal, Fractional, NearbyAtom, Packing, SAME_ATOM_A, Surroundings,
+};
 use chem::element::Element;
 use chem::molecule::Cartesian;
 use chem::symmetry::Operator;
@@ -21,9 +23,6 @@ const MIN_DISTANCE_A: f64 = 2.2;
 
 /// An N whose three bond angles add up to more is flat, and its lone pair is delocalised.
 const FLAT_NITROGEN_DEG: f64 = 355.0;
-
-/// Images of one site this close are one atom.
-const SAME_ATOM_A: f64 = 0.3;
 
 /// D-H...A. The atoms are indices into the crystal's sites.
 #[derive(Clone, Debug)]

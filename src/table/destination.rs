@@ -29,7 +29,9 @@ impl Medium {
             Some("xlsx") => Self::Workbook,
             Some("sdf" | "sd") => Self::Sdf,
             Some("xyz") => Self::Xyz,
-            _ => bail!("{} must end in .xlsx, .csv, .jsonl or .sdf", path.display()),
+            _ => {
+                bail!("{} must end in .xlsx, .csv or .jsonl, or for molecules .sdf", path.display())
+            }
         })
     }
 }

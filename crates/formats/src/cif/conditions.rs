@@ -16,6 +16,8 @@ const CELSIUS_TAGS: [&str; 2] =
 const GIGAPASCAL_TAGS: [&str; 2] =
     ["_diffrn_ambient_pressure_gpa", "_cell_measurement_pressure_gpa"];
 
+const RAISED_KPA: f64 = 10.0 * prose::ATMOSPHERE_KPA;
+
 const MASK_TAGS: [&str; 5] = [
     "_platon_squeeze_void_volume",
     "_platon_squeeze_void_nr",
@@ -166,6 +168,17 @@ pub(super) fn fill_from_common(own: &mut Conditions, common: &Block<'_>) {
     }
 }
 
+/// A raised pressure in `data_global` may be that of any single crystal after it, or only of some.
+pub(super) fn hint_from_common(own: &mut Conditions, common: &Block<'_>) {
+    if !PRESSURE_TAGS.iter().chain(&GIGAPASCAL_TAGS).any(|tag| common.has(tag)) {
+        return;
+    }
+    let stated = read(common, None).unwrap_or_default().pressures_kpa;
+    if let Some(Reading { source, value }) = stated.iter().find(|it| it.value > RAISED_KPA) {
+        own.pressure_hint.get_or_insert(format!("{source} of data_global gives {value:.0} kPa"));
+    }
+}
+
 /// The tag that shows a structure to be calculated: the dictionary's, the COD's or the TCOD's.
 fn calculation(block: &Block<'_>) -> Option<&'static str> {
     let says_so = |tag: &&str| {
@@ -211,8 +224,8 @@ pub(crate) fn read_prose(
             conditions.solvent_mask_in.get_or_insert(source);
         }
     }
-    let is_raised = pressures.has_unclear_figure
-        || pressures.highest_kpa.is_some_and(|kpa| kpa > 10.0 * prose::ATMOSPHERE_KPA);
+    let is_raised =
+        pressures.has_unclear_figure || pressures.highest_kpa.is_some_and(|kpa| kpa > RAISED_KPA);
     let hint = if prose::mentions_anvil(&text) {
         "a diamond anvil cell"
     } else if is_raised || prose::mentions_raised_pressure(&text) {

@@ -51,9 +51,11 @@ pub(super) fn read<'a>(
     let mut conditions = conditions::read(block, preamble)?;
     if let Some(linked) = linked {
         conditions::add_measurement(&mut conditions, linked);
-        if let Some(common) = preamble.filter(|preamble| !is_present(preamble)) {
-            conditions::fill_from_common(&mut conditions, common);
-        }
+    }
+    match preamble.filter(|preamble| !is_present(preamble)) {
+        Some(common) if linked.is_some() => conditions::fill_from_common(&mut conditions, common),
+        Some(common) => conditions::hint_from_common(&mut conditions, common),
+        None => {}
     }
     conditions.modulated_in = modulation(block);
     let mut crystal = Crystal {

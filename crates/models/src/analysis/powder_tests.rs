@@ -73,6 +73,18 @@ fn an_overall_block_may_hold_the_links_or_the_conditions() {
 }
 
 #[test]
+fn a_raised_pressure_in_data_global_puts_a_single_crystal_in_doubt() {
+    for (common, own, outcome) in [
+        (PRESSED, "", Outcome::Unknown),
+        (PRESSED, "_diffrn_ambient_pressure 101", Outcome::Pass),
+        ("_diffrn_ambient_pressure 101", "", Outcome::Pass),
+    ] {
+        let analysis = records(format!("data_global {common}\n{}", phase(own))).remove(0).unwrap();
+        assert_eq!(analysis.judgement.verdict(Rule::Pressure).outcome, outcome, "{common}, {own}");
+    }
+}
+
+#[test]
 fn patterns_that_disagree_leave_the_temperature_in_doubt() {
     let text = phase("loop_ _pd_block_diffractogram_id s1 s2")
         + &pattern(&format!("_pd_block_id s1 {COLD}"))

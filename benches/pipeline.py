@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Speed of `xtalrho run`, beside gemmi and cod-tools' cif_molecule.
+"""Speed of `xtalrho run`, beside gemmi, chmpy and cod-tools' cif_molecule.
 
     python benches/pipeline.py [--bin target/release/xtalrho] [--data ../shared/data]
 
-Needs gemmi from PyPI, and cod-tools from Debian for its row.
+Needs gemmi and chmpy from PyPI, and cod-tools from Debian for its row.
 Exits 1 if a target is missed.
 """
 
@@ -21,6 +21,7 @@ from pathlib import Path
 import gemmi
 
 SITE = re.compile(r"^(\S+ [A-Z][a-z]?) (\S+) (\S+) (\S+)$", re.M)
+CHMPY_BLOCKS = 1500
 misses = []
 
 
@@ -83,6 +84,9 @@ class Product:
 
 
 def speed(product, crystals, scratch):
+    # Not at the top, since other benchmarks import this file and need no chmpy.
+    import chmpy_peer
+
     export = scratch / "export.cif"
     with open(export, "w") as out:
         out.writelines(perturbed_blocks(crystals / "conquest_export.cif", 60_000))
@@ -95,6 +99,11 @@ def speed(product, crystals, scratch):
         peer, ours = map(min, zip(*rounds))
         judge(f"{name}: gemmi", f"{peer:.2f} s")
         judge(f"{name}: xtalrho, one thread", f"{ours:.2f} s, {ours / peer:.2f} of gemmi's", ours <= allowed * peer)
+        blocks = chmpy_peer.blocks_of(files)
+        sample = blocks[:CHMPY_BLOCKS]
+        seconds, found = chmpy_peer.finding_molecules(sample)
+        seconds *= len(blocks) / len(sample)
+        judge(f"{name}: chmpy", f"{seconds:.1f} s, scaled from {len(sample)} blocks, {found} with molecules", ours < seconds)
     two = min(product.first_run(export, 2)[0] for _ in range(3))
     judge("the export on two threads", f"{two:.2f} s, {ours / two:.2f} times as fast", ours / two >= 1.6)
     if not shutil.which("cif_molecule"):

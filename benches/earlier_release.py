@@ -2,7 +2,7 @@
 
     cargo build --release && pip install gemmi && python benches/earlier_release.py OLD_BINARY
 
-The two programs take turns on two threads, and the least of each one's times counts. Exits 1 if ours is over 15% slower.
+The two take turns on two threads, and the least time of each counts. Exits 1 if ours is over 15% slower.
 """
 
 import argparse

@@ -7,11 +7,13 @@ mod catalogue;
 mod drawings;
 mod entries;
 mod entry;
+mod form;
 mod funnel;
 mod guard;
 mod http;
 mod jobs;
 mod layout;
+mod pager;
 mod plots;
 mod predict;
 mod selection;
@@ -119,7 +121,7 @@ fn failure(address: &Address, error: &anyhow::Error) -> Response {
         p.problem role="alert" { (text(&cause)) }
         p {
             @if status == Status::Failed { "If a run is writing just now, load the page again in a moment. " }
-            "Go back, or start from " a href="/" { "the funnel" } "."
+            "Go back, or start from " a href="./" { "the funnel" } "."
         }
     };
     Response { status, ..page("Not shown", Section::None, body) }

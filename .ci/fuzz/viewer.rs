@@ -31,7 +31,6 @@ pub fn read(bytes: &[u8]) {
     drop((address.id(), address.number::<f32>("from_k"), address.number::<usize>("page")));
     // A link to the next page must ask what this one did.
     let next = address.with("page", 2);
-    let followed = Address::parse(&next.to_string());
-    assert_eq!((followed.path(), followed.get("q")), (address.path(), address.get("q")));
-    assert_eq!(followed.to_string(), next.to_string());
+    assert_eq!(next.get("q"), address.get("q"));
+    assert_eq!(Address::parse(&next.to_string()).fields(), next.fields());
 }

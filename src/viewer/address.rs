@@ -30,6 +30,10 @@ impl Address {
         &self.path
     }
 
+    pub fn fields(&self) -> &[(String, String)] {
+        &self.fields
+    }
+
     /// A field without the spaces around it, or nothing.
     pub fn get(&self, name: &str) -> &str {
         self.fields.iter().find(|field| field.0 == name).map_or("", |field| field.1.trim())
@@ -69,10 +73,12 @@ pub fn misread(message: String) -> anyhow::Error {
     Unanswerable(Status::BadRequest, message).into()
 }
 
+/// As a link. Every page lies directly under the root, so a relative link works under any prefix.
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let query =
             form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.fields).finish();
-        write!(f, "{}{}{query}", self.path, if query.is_empty() { "" } else { "?" })
+        let path = self.path.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or("./");
+        write!(f, "{path}{}{query}", if query.is_empty() { "" } else { "?" })
     }
 }

@@ -8,10 +8,15 @@ use maud::{Markup, html};
 
 use super::Viewer;
 use super::address::Address;
+use super::form::Form;
 use super::http::{Body, Response};
-use super::layout::{self, Section, badge, error_percent, fixed, formula, grouped, page, text};
-use super::selection::{Matches, Selection, reading, search_fields, verdicts};
+use super::layout::{
+    self, Section, badge, error_percent, fixed, formula, grouped, number_cell, text,
+};
+use super::pager::Pager;
+use super::selection::{Matches, Selection, reading, verdicts};
 use crate::funnel::Funnel;
+use crate::search::Search;
 use crate::stored_crystals::is_read_quickly;
 use crate::table::{Format, Rows, cell_of};
 use store::{ListedEntry, Store, Value};
@@ -20,63 +25,66 @@ use store::{ListedEntry, Store, Value};
 const ROWS_IN_A_BATCH: usize = 500;
 
 pub fn list(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
-    let (catalogue, store) = (viewer.catalogue.current()?, viewer.store()?);
-    let places = layout::places(address)?;
-    let selection = Selection::of(address)?;
-    let Matches { entry_ids, total } = selection.run(&catalogue, places.clone())?;
+    let (catalogue, mut form) = (viewer.catalogue.current()?, Form::new(address));
+    let selection = Selection::of(&mut form);
+    let matches = selection.run(&catalogue, &mut form);
     let body = html! {
         h1 { "Entries" }
         (layout::lag_notice(&catalogue))
-        (form(address, &catalogue.funnel))
-        (reading(&selection.search, total))
+        (fields(&form, &catalogue.funnel))
         @if catalogue.funnel.entries == 0 {
             p.empty { "The database has no crystals. Add some with " code { "xtalrho run FOLDER" } "." }
-        } @else if total == 0 {
-            @if selection.search.problem.is_none() { p.empty {
-                "No entry matches. Loosen a filter, or " a href="/entries" { "list them all" }
-                ". A SMILES or a SMARTS finds only entries whose molecules are known."
-            } }
-        } @else {
+        } @else if let Some(matches) = &matches {
+            (results(&viewer.store()?, address, &selection.search, matches)?)
+        }
+    };
+    Ok(form.page("Entries", Section::Entries, body))
+}
+
+fn fields(form: &Form<'_>, funnel: &Funnel) -> Markup {
+    let lines = funnel.lines().iter().filter(|line| line.removed.is_some());
+    let steps = ["accepted", "rejected"].into_iter().chain(lines.map(|line| line.name.as_str()));
+    html! {
+        form action="entries" role="search" autocomplete="off" {
+            (form.search_fields("Identifier, name, formula or SMILES"))
+            (form.choice("step", "Funnel step", steps))
+            (form.choice("verdict", "Verdict", verdicts().map(|verdict| verdict.0)))
+            (form.field("with", "Has elements", "short", ""))
+            (form.field("only", "Only elements", "short", ""))
+            (form.field("from_k", "From, K", "short", ""))
+            (form.field("to_k", "To, K", "short", ""))
+            input type="hidden" name="sort" value=(form.address.get("sort"));
+            button { "Search" }
+        }
+    }
+}
+
+fn results(
+    store: &Store,
+    address: &Address,
+    search: &Search,
+    matches: &Matches<'_>,
+) -> Result<Markup> {
+    let total = matches.total();
+    let pager = Pager::new(address, total)?;
+    let entries = store.listed_entries(&matches.entry_ids(pager.places())?)?;
+    Ok(html! {
+        (reading(search, total))
+        @if total > 0 {
             p #count {
                 (grouped(total)) @if total == 1 { " entry · " } @else { " entries · " }
                 a href=(address.at("/entries.csv")) { "Download as CSV" }
                 span.quiet { " · The model and its error are for 298 K." }
             }
-            (table(&store.listed_entries(&entry_ids)?, Some(address)))
-            (layout::pager(address, &places, total))
+            (table(&entries, Some(address)))
+            (pager)
+        } @else if search.problem.is_none() {
+            p.empty {
+                "No entry matches. Loosen a filter, or " a href="entries" { "list them all" }
+                ". A SMILES or a SMARTS finds only entries whose molecules are known."
+            }
         }
-    };
-    Ok(page("Entries", Section::Entries, body))
-}
-
-fn form(address: &Address, funnel: &Funnel) -> Markup {
-    let lines = funnel.lines().iter().filter(|line| line.removed.is_some());
-    let mut steps = vec!["accepted".to_owned(), "rejected".to_owned()];
-    steps.extend(lines.map(|line| line.name.clone()));
-    // A bookmark may name a step that has since been emptied.
-    let step = address.get("step");
-    if !["", "entries"].contains(&step) && !steps.iter().any(|known| known == step) {
-        steps.push(step.to_owned());
-    }
-    let choice = |name, options: Vec<String>| {
-        html! { select name=(name) {
-            option value="" { "any" }
-            @for option in options { option selected[option == address.get(name)] { (option) } }
-        } }
-    };
-    html! {
-        form action="/entries" role="search" {
-            (search_fields(address, "Identifier, name, formula or SMILES"))
-            label { "Funnel step" (choice("step", steps)) }
-            label { "Verdict" (choice("verdict", verdicts().map(|verdict| verdict.0).collect())) }
-            label { "Has elements" input name="with" value=(address.get("with")) size="8"; }
-            label { "Only elements" input name="only" value=(address.get("only")) size="8"; }
-            label { "From, K" input type="number" step="any" name="from_k" value=(address.get("from_k")); }
-            label { "To, K" input type="number" step="any" name="to_k" value=(address.get("to_k")); }
-            input type="hidden" name="sort" value=(address.get("sort"));
-            button { "Search" }
-        }
-    }
+    })
 }
 
 /// With the address of a list, the headings sort it.
@@ -114,10 +122,10 @@ pub fn table(entries: &[ListedEntry], list: Option<&Address>) -> Markup {
                     (badge(&entry.status)) " " (entry.rejected_by.as_deref().unwrap_or_default())
                     div.quiet { (text(entry.reason.as_deref().unwrap_or_default())) }
                 }
-                td.number { (fixed(entry.temperature_k, 0)) }
-                td.number { (fixed(entry.measured_g_cm3, 3)) }
-                td.number { (fixed(entry.graph_g_cm3, 3)) }
-                td.number { (error_percent(entry.graph_g_cm3, entry.measured_298k_g_cm3)) }
+                (number_cell("T, K", fixed(entry.temperature_k, 0)))
+                (number_cell("Measured, g/cm³", fixed(entry.measured_g_cm3, 3)))
+                (number_cell("Graph model", fixed(entry.graph_g_cm3, 3)))
+                (number_cell("Error, %", error_percent(entry.graph_g_cm3, entry.measured_298k_g_cm3)))
             } } }
         }
     }
@@ -126,7 +134,11 @@ pub fn table(entries: &[ListedEntry], list: Option<&Address>) -> Markup {
 /// The whole list, with the columns of `export`.
 pub fn download(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
     let (catalogue, store) = (viewer.catalogue.up_to_date()?, viewer.store()?);
-    let entry_ids = Selection::of(address)?.run(&catalogue, 0..usize::MAX)?.entry_ids;
+    let mut form = Form::new(address);
+    let Some(matches) = Selection::of(&mut form).run(&catalogue, &mut form) else {
+        return list(viewer, &address.at("/entries"));
+    };
+    let entry_ids = matches.entry_ids(0..usize::MAX)?;
     let body = Body::Download(Box::new(move |out| write_csv(&store, &entry_ids, out)));
     Ok(Response { body, ..Response::new("text/csv", "") })
 }

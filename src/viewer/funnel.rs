@@ -6,7 +6,7 @@ use maud::html;
 use super::Viewer;
 use super::address::Address;
 use super::http::Response;
-use super::layout::{Section, fixed, grouped, lag_notice, page, text};
+use super::layout::{Section, fixed, grouped, lag_notice, number_cell, page, text};
 
 pub fn show(viewer: &Viewer<'_>) -> Result<Response> {
     let catalogue = viewer.catalogue.current()?;
@@ -18,7 +18,7 @@ pub fn show(viewer: &Viewer<'_>) -> Result<Response> {
         @if funnel.entries == 0 {
             p.empty {
                 "The database has no crystals. Add some with " code { "xtalrho run FOLDER" } ", look at the "
-                a href="/candidates" { "candidates" } ", or " a href="/predict" { "predict a SMILES" } "."
+                a href="candidates" { "candidates" } ", or " a href="predict" { "predict a SMILES" } "."
             }
         } @else {
             p {
@@ -26,12 +26,12 @@ pub fn show(viewer: &Viewer<'_>) -> Result<Response> {
                 code { (text(&viewer.config.database.to_string_lossy())) }
                 " are accepted. Choose a step to list its entries. One that breaks several rules counts under the first."
             }
-            table.funnel {
+            table.funnel.stacked {
                 thead { tr { th { "Step" } th.number { "Removed" } th.number { "Left" } td {} td {} } }
                 tbody { @for line in funnel.lines() { tr {
                     th scope="row" { a href=(Address::of("/entries", "step", &line.name)) { (line.name) } }
-                    td.number { (line.removed.map(grouped).unwrap_or_default()) }
-                    td.number { (grouped(line.left)) }
+                    (number_cell("Removed", line.removed.map(grouped).unwrap_or_default()))
+                    (number_cell("Left", grouped(line.left)))
                     td.bar { svg viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true" {
                         rect.series0 width=(share(line.left)) height="1" {}
                         rect.series1 x=(share(line.left)) width=(share(line.removed.unwrap_or(0))) height="1" {}

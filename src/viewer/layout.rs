@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use formats::cell::Cell;
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Markup, Render, html};
 use models::fitting;
 
 use super::address::Address;
@@ -29,12 +29,12 @@ pub enum Section {
 }
 
 const MENU: [(Section, &str, &str); 6] = [
-    (Section::Funnel, "/", "Funnel"),
-    (Section::Entries, "/entries", "Entries"),
-    (Section::Plots, "/plots", "Plots"),
-    (Section::Candidates, "/candidates", "Candidates"),
-    (Section::Jobs, "/jobs", "DFT jobs"),
-    (Section::Predict, "/predict", "Predict"),
+    (Section::Funnel, "./", "Funnel"),
+    (Section::Entries, "entries", "Entries"),
+    (Section::Plots, "plots", "Plots"),
+    (Section::Candidates, "candidates", "Candidates"),
+    (Section::Jobs, "jobs", "DFT jobs"),
+    (Section::Predict, "predict", "Predict"),
 ];
 
 pub fn page(title: &str, section: Section, body: Markup) -> Response {
@@ -46,8 +46,8 @@ pub fn page(title: &str, section: Section, body: Markup) -> Response {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (text(title)) " · xtalrho" }
                 link rel="icon" href="data:,";
-                link rel="stylesheet" href="/style.css";
-                script type="module" src="/page.js" {}
+                link rel="stylesheet" href="style.css";
+                script type="module" src="page.js" {}
             }
             body {
                 a.skip href="#content" { "Skip to the content" }
@@ -70,7 +70,23 @@ pub fn text(text: &str) -> Cow<'_, str> {
 }
 
 pub fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
-    value.into().map(|value| format!("{value:.decimals$}")).unwrap_or_default()
+    let digits = value.into().map(|value| format!("{value:.decimals$}")).unwrap_or_default();
+    if is_zero(&digits) { digits.replace('-', "") } else { digits }
+}
+
+/// With its sign, unless it rounds to zero.
+pub fn signed(value: impl Into<Option<f64>>, decimals: usize) -> String {
+    let digits = fixed(value, decimals);
+    if is_zero(&digits) || digits.starts_with('-') { digits } else { format!("+{digits}") }
+}
+
+fn is_zero(digits: &str) -> bool {
+    digits.chars().all(|c| "-0.".contains(c))
+}
+
+/// A narrow screen hides the headings of a table, and shows `label` beside the number.
+pub fn number_cell(label: &str, number: impl Render) -> Markup {
+    html! { td.number data-label=(label) { (number) } }
 }
 
 pub fn interval(ends: Option<[f64; 2]>) -> String {
@@ -78,10 +94,7 @@ pub fn interval(ends: Option<[f64; 2]>) -> String {
 }
 
 pub fn error_percent(predicted: Option<f64>, measured: Option<f64>) -> String {
-    predicted
-        .zip(measured)
-        .map(|(p, m)| format!("{:+.1}", fitting::error_percent(p, m)))
-        .unwrap_or_default()
+    signed(predicted.zip(measured).map(|(p, m)| fitting::error_percent(p, m)), 1)
 }
 
 /// A whole number with commas between its thousands.
@@ -164,7 +177,7 @@ pub fn densities(all: &[ListedDensity], measured_g_cm3: Option<f64>) -> Markup {
     let (low, high) = ends.chain(measured_g_cm3).fold((f64::MAX, f64::MIN), span);
     let x = |value: f64| fixed(5.0 + 190.0 * (value - low) / (high - low), 1);
     html! {
-        table #densities {
+        table #densities .stacked {
             thead { tr {
                 th { "Model" } th.number { "g/cm³" } th.number { "90% interval" }
                 @if measured_g_cm3.is_some() { th.number { "Error, %" } th { "Against the measured line" } }
@@ -172,10 +185,10 @@ pub fn densities(all: &[ListedDensity], measured_g_cm3: Option<f64>) -> Markup {
             } }
             tbody { @for density in all { tr {
                 th scope="row" { (text(&density.model)) }
-                td.number { (fixed(density.g_cm3, 3)) }
-                td.number { (interval(density.interval_g_cm3)) }
+                (number_cell("g/cm³", fixed(density.g_cm3, 3)))
+                (number_cell("90% interval", interval(density.interval_g_cm3)))
                 @if let Some(measured) = measured_g_cm3 {
-                    td.number { (error_percent(Some(density.g_cm3), measured_g_cm3)) }
+                    (number_cell("Error, %", error_percent(Some(density.g_cm3), measured_g_cm3)))
                     td { svg.scale viewBox="0 0 200 20" aria-hidden="true" {
                         @if let Some([low, high]) = density.interval_g_cm3 {
                             path.interval d={ "M" (x(low)) " 10H" (x(high)) } {}

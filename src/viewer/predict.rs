@@ -1,58 +1,71 @@
 //! The box that predicts a pasted SMILES or formula.
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow, ensure};
 use chem::substance::Water;
 use maud::{Markup, html};
 use models::density::DensityModel;
 use models::density::thermal::Temperature;
 
 use super::Viewer;
-use super::address::{Address, misread};
+use super::address::Address;
+use super::form::{Form, kelvin};
 use super::http::Response;
-use super::layout::{self, ListedDensity, Section, fixed, formula, page, text};
-use crate::inputs::{Form, Input};
+use super::layout::{self, ListedDensity, Section, fixed, formula, text};
+use crate::inputs::{self, Input};
 use crate::predict::Question;
 
 pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
-    let [smiles, typed_formula] = ["smiles", "formula"].map(|name| address.get(name));
-    let is_blank = smiles.is_empty() && typed_formula.is_empty();
+    let mut form = Form::new(address);
+    let temperature = form.read("temperature", |typed| Ok(Temperature::new(kelvin(typed)?)?));
+    let input = input_in(&mut form);
     let body = html! {
         h1 { "Predict a density" }
-        form action="/predict" {
-            label.wide { "SMILES" input name="smiles" value=(smiles) autofocus[is_blank] spellcheck="false"; }
-            label { "Or a formula" input name="formula" value=(typed_formula) spellcheck="false"; }
-            label { "Water for each formula unit" input type="number" step="any" min="0" name="water" placeholder="0" value=(address.get("water")); }
-            label { "Temperature, K" input type="number" step="any" name="temperature" placeholder="298" value=(address.get("temperature")); }
+        form action="predict" autocomplete="off" {
+            (form.field("smiles", "SMILES", "wide", ""))
+            (form.text("formula", "Or a formula"))
+            (form.field("water", "Water per formula unit", "medium", "0"))
+            (form.field("temperature", "Temperature, K", "short", "298"))
             label { "Move no proton" input type="checkbox" name="as_drawn" checked[!address.get("as_drawn").is_empty()]; }
             button { "Predict" }
         }
-        @if is_blank {
-            p.empty {
+        @if form.is_valid() {
+            @if let Some(input) = input { (answer(viewer, input, temperature)?) } @else { p.empty {
                 "Paste a SMILES, such as " a href=(address.with("smiles", "Nc1ccc(cc1)[N+](=O)[O-]")) { "that of 4-nitroaniline" }
                 ". Join the components of a salt or co-crystal with a dot. A formula, such as C10H10Fe, gets Hofmann's estimate. Nothing is stored."
-            }
-        } @else { (answer(viewer, address)?) }
+            } }
+        }
     };
-    Ok(page("Predict", Section::Predict, body))
+    Ok(form.page("Predict", Section::Predict, body))
 }
 
-fn answer(viewer: &Viewer<'_>, address: &Address) -> Result<Markup> {
-    let temperature = address.number("temperature")?.map(Temperature::new).transpose();
-    let temperature = temperature.map_err(|error| misread(error.to_string()))?;
-    let water = address.number("water")?.map(Water::new).transpose();
-    let water = water.map_err(|error| misread(error.to_string()))?;
+/// `None` unless the form holds something that can be predicted.
+fn input_in(form: &mut Form<'_>) -> Option<Input> {
+    let water = form.read("water", |typed| {
+        let advice = || format!("'{typed}' is no number of molecules, such as 2 or 0.5.");
+        Ok(Water::new(typed.parse().ok().with_context(advice)?)?)
+    });
+    let address = form.address;
+    let predictable = |input: Input| {
+        let is_as_drawn = !address.get("as_drawn").is_empty();
+        let input = input.in_form(inputs::Form { water, is_as_drawn });
+        match input.known_substance().err() {
+            Some(cause) if !matches!(input.density_by_formula(None), Some(Ok(_))) => {
+                Err(anyhow!("This can't be predicted: {cause}"))
+            }
+            _ => Ok(input),
+        }
+    };
     // Never a `Source`, which would take the text for the name of a file.
-    let input = match ["smiles", "formula"].map(|name| address.get(name)) {
-        [smiles, ""] => Input::from_smiles(smiles),
-        ["", formula] => Input::from_formula(formula),
-        _ => return Ok(refusal("give a SMILES or a formula, not both")),
-    };
-    let input = input.in_form(Form { water, is_as_drawn: !address.get("as_drawn").is_empty() });
-    let smiles = match input.known_substance() {
-        Ok(substance) => Some(substance.smiles()?),
-        Err(_) if matches!(input.density_by_formula(None), Some(Ok(_))) => None,
-        Err(cause) => return Ok(refusal(&cause)),
-    };
+    let of_smiles = form.read("smiles", |smiles| predictable(Input::from_smiles(smiles)));
+    let of_formula = form.read("formula", |formula| {
+        ensure!(address.get("smiles").is_empty(), "Give a SMILES or a formula, not both.");
+        predictable(Input::from_formula(formula))
+    });
+    of_smiles.or(of_formula)
+}
+
+fn answer(viewer: &Viewer<'_>, input: Input, temperature: Option<Temperature>) -> Result<Markup> {
+    let smiles = input.known_substance().ok().map(|substance| substance.smiles()).transpose()?;
     let models: &[_] =
         if smiles.is_some() { &DensityModel::WITHOUT_SURFACE } else { &[DensityModel::Hofmann] };
     let unknown = input.substance.as_ref().err().filter(|_| !input.is_only_formula);
@@ -91,8 +104,4 @@ fn answer(viewer: &Viewer<'_>, address: &Address) -> Result<Markup> {
             p { a href=(Address::of("/entries", "q", &sought)) { "Search for its crystals" } }
         }
     })
-}
-
-fn refusal(cause: &str) -> Markup {
-    html! { p.problem role="alert" { "This can't be predicted: " (text(cause)) } }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use chem::element::Element;
 use maud::{Markup, html};
 use models::rules::{Outcome, Rule};
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::address::{Address, misread};
 use super::catalogue::{Catalogue, ElementSet, EntryBatch, EntrySummary, symbols};
+use super::form::{Form, kelvin};
 use super::layout::text;
 use crate::search::{Rank, Search};
 
@@ -62,59 +63,72 @@ pub struct Selection<'a> {
     sort: &'a str,
 }
 
-/// Some of the entries that match.
-pub struct Matches {
-    pub entry_ids: Vec<i64>,
-    pub total: usize,
+/// The entries that match.
+pub struct Matches<'a> {
+    found: Vec<Found<'a>>,
+    sort: &'a str,
 }
 
-impl<'a> Selection<'a> {
-    pub fn of(address: &'a Address) -> Result<Self> {
-        let name = address.get("verdict");
-        let verdict = verdicts().find(|known| known.0 == name).map(|known| known.1);
-        if verdict.is_none() && !name.is_empty() {
-            return Err(misread(format!("There is no verdict '{name}'.")));
-        }
-        let (low, high) = (address.number("from_k")?, address.number("to_k")?);
-        Ok(Self {
-            search: search_in(address)?,
-            step: address.get("step"),
-            verdict,
-            required: elements(address.get("with"))?,
-            allowed: elements(address.get("only"))?,
-            limits_k: low.or(high).map(|_| [low.unwrap_or(f32::MIN), high.unwrap_or(f32::MAX)]),
-            sort: address.get("sort"),
-        })
+impl Matches<'_> {
+    pub fn total(&self) -> usize {
+        total(&self.found)
     }
 
-    /// The matches at these places of the order.
-    pub fn run(&self, catalogue: &Catalogue, places: Range<usize>) -> Result<Matches> {
-        let (column, sign) =
-            self.sort.strip_prefix('-').map_or((self.sort, 1.0), |rest| (rest, -1.0));
+    /// Those at these places of the order.
+    pub fn entry_ids(&self, places: Range<usize>) -> Result<Vec<i64>> {
+        let Self { found, sort } = self;
+        let (column, sign) = sort.strip_prefix('-').map_or((*sort, 1.0), |rest| (rest, -1.0));
         // An entry without the number comes last, either way.
         let rank = |value: f32| {
             if value.is_nan() { i64::MAX } else { (f64::from(value) * sign * 1e9) as i64 }
         };
-        let found = self.found_in(catalogue).map_err(refusal)?;
         Ok(match column {
             "" => {
-                let of_rank = |rank| hits(&found).filter(move |hit| hit.2 == rank);
+                let of_rank = |rank| hits(found).filter(move |hit| hit.2 == rank);
                 let all = [Rank::Exact, Rank::Component, Rank::Words].into_iter().flat_map(of_rank);
-                let shown = all.skip(places.start).take(places.len());
-                Matches {
-                    entry_ids: shown.map(|hit| hit.1.entry_id).collect(),
-                    total: total(&found),
-                }
+                all.skip(places.start).take(places.len()).map(|hit| hit.1.entry_id).collect()
             }
-            "identifier" if sign > 0.0 => sorted(&found, places, EntryBatch::identifier),
+            "identifier" if sign > 0.0 => sorted(found, places, EntryBatch::identifier),
             "identifier" => {
-                sorted(&found, places, |batch, summary| Reverse(batch.identifier(summary)))
+                sorted(found, places, |batch, summary| Reverse(batch.identifier(summary)))
             }
-            "temperature" => sorted(&found, places, |_, summary| rank(summary.temperature_k)),
-            "density" => sorted(&found, places, |_, summary| rank(summary.measured_g_cm3)),
-            "error" => sorted(&found, places, |_, summary| rank(summary.error_percent.abs())),
+            "temperature" => sorted(found, places, |_, summary| rank(summary.temperature_k)),
+            "density" => sorted(found, places, |_, summary| rank(summary.measured_g_cm3)),
+            "error" => sorted(found, places, |_, summary| rank(summary.error_percent.abs())),
             _ => return Err(misread(format!("The list can't be sorted by '{column}'."))),
         })
+    }
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(form: &mut Form<'a>) -> Self {
+        let verdict = |name: &str| {
+            let known = verdicts().find(|known| known.0 == name);
+            Ok(known.with_context(|| format!("There is no verdict '{name}'."))?.1)
+        };
+        let low = form.read("from_k", kelvin);
+        let high = form.read("to_k", |typed| {
+            let high = kelvin(typed)?;
+            ensure!(low.is_none_or(|low| low <= high), "The range ends below its start.");
+            Ok(high)
+        });
+        let limits_k = [low.unwrap_or(f64::MIN), high.unwrap_or(f64::MAX)].map(|end| end as f32);
+        Self {
+            search: form.search(),
+            step: form.address.get("step"),
+            verdict: form.read("verdict", verdict),
+            required: form.read("with", elements).flatten(),
+            allowed: form.read("only", elements).flatten(),
+            limits_k: low.or(high).map(|_| limits_k),
+            sort: form.address.get("sort"),
+        }
+    }
+
+    /// `None` if the form has a problem to show.
+    pub fn run(&self, catalogue: &'a Catalogue, form: &mut Form<'_>) -> Option<Matches<'a>> {
+        let found = form.is_valid().then(|| self.found_in(catalogue))?;
+        let with_pattern = if form.address.get("matching").is_empty() { "q" } else { "matching" };
+        Some(Matches { found: form.check(with_pattern, found)?, sort: self.sort })
     }
 
     fn found_in<'c>(&self, catalogue: &'c Catalogue) -> Result<Vec<Found<'c>>> {
@@ -164,11 +178,10 @@ fn sorted<'c, K: Ord>(
     found: &[Found<'c>],
     places: Range<usize>,
     key: impl Fn(&'c EntryBatch, &'c EntrySummary) -> K,
-) -> Matches {
+) -> Vec<i64> {
     // Only what can still reach the wanted places is kept.
     let capacity = places.end.saturating_mul(2).saturating_add(1024);
-    let total = total(found);
-    let (mut best, mut is_cut) = (Vec::with_capacity(capacity.min(total) + 1), false);
+    let (mut best, mut is_cut) = (Vec::with_capacity(capacity.min(total(found)) + 1), false);
     for (batch, summary, _) in hits(found) {
         let keyed = (key(batch, summary), summary.entry_id);
         if !is_cut || keyed < best[places.end] {
@@ -188,7 +201,7 @@ fn sorted<'c, K: Ord>(
         best[..end].select_nth_unstable(start);
     }
     best[start..end].sort_unstable();
-    Matches { entry_ids: best[start..end].iter().map(|keyed| keyed.1).collect(), total }
+    best[start..end].iter().map(|keyed| keyed.1).collect()
 }
 
 /// Symbols apart or run together, as `cl, br` or `CHNOCl`.
@@ -201,9 +214,8 @@ fn elements(text: &str) -> Result<Option<ElementSet>> {
         let found = as_written
             .filter(|_| parts.concat() == word)
             .or_else(|| Some(vec![Element::from_symbol(word)?]));
-        let unknown =
-            || misread(format!("'{word}' is no element. Write symbols, such as C H N O Cl."));
-        found.ok_or_else(unknown)?.into_iter().for_each(|element| set.insert(element));
+        let unknown = || format!("'{word}' is no element. Write symbols, such as C H N O Cl.");
+        found.with_context(unknown)?.into_iter().for_each(|element| set.insert(element));
     }
     Ok((set != ElementSet::default()).then_some(set))
 }

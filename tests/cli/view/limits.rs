@@ -18,7 +18,7 @@ fn a_request_past_a_limit_gets_its_cause_and_the_viewer_goes_on() {
         (format!("/drawing.svg?smiles={mixture}"), "12 components"),
         (format!("/drawing.svg?smiles={}C{}", "C(".repeat(6000), ")".repeat(6000)), "No drawing"),
     ] {
-        let page = server.page(&target);
+        let page = server.get(&target).body;
         assert!(page.contains(cause), "{target:.40}: {page}");
     }
     assert!(!server.page(&format!("/entries?q={}", chain(30_000))).contains("DEMOUREA"));

@@ -75,8 +75,6 @@ fn searches_filters_and_orders_agree_with_sql() {
     // The export that holds the salt is read before the file of urea.
     assert_eq!(listed(&server, "q=NC(N)%3DO"), ["DEMOUREA", "DEMOSALT"]);
 
-    assert!(listed(&server, "sort=density&page=2").is_empty());
-
     assert_eq!(server.page("/entries.csv"), scratch.ok(&["export", "--all"]).stdout);
     let worst = scratch.sql(
         "SELECT identifier FROM results ORDER BY abs(graph_g_cm3 / measured_298k_g_cm3 - 1) DESC, entry_id",

@@ -7,6 +7,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use migrations::MIGRATIONS;
 use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, Transaction};
 use rusqlite_migration::{HookError, M, Migrations};
@@ -18,24 +19,6 @@ const APPLICATION_ID: i32 = 0x5872_686f;
 
 /// Rows are some hundreds of bytes long, which leaves a tenth of a page of the usual size empty.
 const PAGE_BYTES: i32 = 8192;
-
-/// Every migration, in order. A released one is never edited.
-const MIGRATIONS: &[&str] = &[
-    // One line for each file in migrations/.
-    include_str!("../../../migrations/0001_pipeline.sql"),
-    include_str!("../../../migrations/0002_dft_jobs.sql"),
-    include_str!("../../../migrations/0003_electronic_properties.sql"),
-    include_str!("../../../migrations/0004_substances.sql"),
-    include_str!("../../../migrations/0005_candidates.sql"),
-    include_str!("../../../migrations/0006_aromatics.sql"),
-    include_str!("../../../migrations/0007_project.sql"),
-    include_str!("../../../migrations/0008_results_as_rows.sql"),
-    include_str!("../../../migrations/0009_formula_densities.sql"),
-    include_str!("../../../migrations/0010_packing.sql"),
-    include_str!("../../../migrations/0011_forms.sql"),
-    include_str!("../../../migrations/0012_space_groups.sql"),
-    include_str!("../../../migrations/0013_common_names.sql"),
-];
 
 /// Whether any release of xtalrho has written the file.
 pub(super) fn is_ours(connection: &Connection) -> Result<bool> {

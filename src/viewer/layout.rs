@@ -47,6 +47,7 @@ pub fn page(title: &str, section: Section, body: Markup) -> Response {
                 title { (text(title)) " · xtalrho" }
                 link rel="icon" href="data:,";
                 link rel="stylesheet" href="style.css";
+                link rel="stylesheet" href="scene.css";
                 script type="module" src="page.js" {}
             }
             body {

@@ -6,6 +6,7 @@ mod contacts;
 mod formula;
 mod grid;
 mod major_part;
+mod molecule_builder;
 mod packing;
 mod setting;
 mod site_symmetry;
@@ -16,7 +17,7 @@ pub use cell::{Cell, Fractional, StatedCell};
 pub use composition::{Composition, Nuclide};
 pub use contacts::SAME_ATOM_A;
 pub use formula::{Moiety, StatedFormula};
-pub use packing::{Component, Packing};
+pub use packing::{Component, LatticeBond, Packing};
 pub use setting::Unusable;
 pub use surroundings::{NearbyAtom, Surroundings};
 

@@ -195,9 +195,10 @@ impl KnownSubstance {
 
 /// The formula of the cell's molecules, if they are finite and all have the same.
 fn common_molecule(packing: &Packing) -> Option<Formula> {
-    let mut formulas = packing.components.iter().map(|component| {
-        component.lattice_bond.is_none().then(|| component.conformer.graph.formula())
-    });
+    let mut formulas = packing
+        .components
+        .iter()
+        .map(|component| (!component.is_polymer()).then(|| component.conformer.graph.formula()));
     let first = formulas.next()??;
     formulas.all(|other| other.as_ref() == Some(&first)).then_some(first)
 }

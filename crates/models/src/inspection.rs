@@ -160,7 +160,7 @@ fn components(analysis: &Analysis, packing: &Packing) -> Vec<ComponentCount> {
     }
     let mut all: Vec<(Formula, bool, f64)> = Vec::new();
     for each in &packing.components {
-        let (formula, is_polymer) = (each.conformer.graph.formula(), each.lattice_bond.is_some());
+        let (formula, is_polymer) = (each.conformer.graph.formula(), each.is_polymer());
         match all.iter_mut().find(|known| known.0 == formula && known.1 == is_polymer) {
             Some(known) => known.2 += each.copies,
             None => all.push((formula, is_polymer, each.copies)),

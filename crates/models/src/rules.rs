@@ -12,8 +12,8 @@ mod sites;
 mod tests;
 mod voids;
 
-pub use chemistry::Makeup;
 pub(crate) use chemistry::ORGANOMETALLIC;
+pub use chemistry::{LACKING_HYDROGEN, Makeup};
 pub use conditions::Measured;
 pub(crate) use conditions::temperature_k;
 use finding::Finding;

@@ -91,9 +91,8 @@ fn in_ratio(Packing { cell, group, components, .. }: &Packing) -> (Vec<Part>, bo
     let mut parts = Vec::new();
     for (index, part) in components.iter().enumerate() {
         let lewis = solved.get(index).and_then(|lewis| lewis.as_ref().ok());
-        let lewis = lewis.filter(|lewis| {
-            part.lattice_bond.is_none() && (is_balanced || lewis.net_charge() == 0)
-        });
+        let lewis =
+            lewis.filter(|lewis| !part.is_polymer() && (is_balanced || lewis.net_charge() == 0));
         let cluster = Cluster::of(part, cell);
         let images = cluster.images(cell, group.operators()).take(graphs[index].1 as usize);
         parts.extend(images.map(|image| (image, lewis.cloned())));

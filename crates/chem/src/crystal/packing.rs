@@ -2,19 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::contacts::{Contacts, Overlap, SAME_ATOM_A};
+use super::contacts::{Contacts, Overlap};
 use super::major_part::MajorPart;
+use super::molecule_builder::MoleculeBuilder;
 use super::{Cell, Composition, Crystal, Fractional, Site, Unusable};
 use crate::element::Element;
-use crate::molecule::{Conformer, Graph};
-use crate::symmetry::{Group, Operator};
+use crate::molecule::Conformer;
+use crate::symmetry::Group;
 use crate::units;
 
 /// Occupancies are refined or rounded to about this.
 const OCCUPANCY_TOLERANCE: f64 = 0.011;
-
-/// The initial capacity for the atoms of a molecule.
-const USUAL_ATOMS: usize = 64;
 
 /// A filled cell.
 #[derive(Clone, Debug)]
@@ -47,11 +45,25 @@ pub struct Component {
     pub sites: Vec<usize>,
     /// How many the cell holds.
     pub copies: f64,
-    /// Two atoms whose bond runs on into the next cell, which makes this a polymer.
-    pub lattice_bond: Option<[usize; 2]>,
+    /// Where a polymer is cut to give one repeat. Each cut is listed from both of its ends.
+    pub lattice_bonds: Vec<LatticeBond>,
+}
+
+/// A bond from one repeat of a polymer to another.
+#[derive(Clone, Copy, Debug)]
+pub struct LatticeBond {
+    /// The atom of this repeat, and the one whose image it is bonded to.
+    pub atoms: [usize; 2],
+    /// Where that image lies.
+    pub far_end: Fractional,
 }
 
 impl Component {
+    /// Whether its bonds run on through the lattice.
+    pub fn is_polymer(&self) -> bool {
+        !self.lattice_bonds.is_empty()
+    }
+
     /// The conformer with its X-H bonds at the lengths that the published method uses.
     pub fn normalised(&self) -> Conformer {
         let mut conformer = self.conformer.clone();
@@ -159,7 +171,7 @@ impl Packing {
     }
 }
 
-fn is_hydrogen(site: &Site<'_>) -> bool {
+pub(super) fn is_hydrogen(site: &Site<'_>) -> bool {
     site.nuclide.element() == Element::H
 }
 
@@ -192,67 +204,4 @@ fn chemical_occupancies(
                 < (mass_g_mol(&raised) - expected_g_mol).abs()
         });
     if is_stated_closer { stated } else { raised }
-}
-
-/// Follows bonds outward from a site, through symmetry and across cell faces.
-struct MoleculeBuilder<'a> {
-    cell: &'a Cell,
-    sites: &'a [Site<'a>],
-    group: &'a Group,
-    contacts: &'a Contacts,
-    /// For each site, the atoms of its component that are images of it.
-    atoms_of: Vec<SmallVec<[usize; 2]>>,
-}
-
-impl MoleculeBuilder<'_> {
-    fn grow(&mut self, seed: usize) -> Component {
-        let room = self.sites.len().min(USUAL_ATOMS);
-        let (mut graph, mut atoms) = (Graph::with_capacity(room), Vec::with_capacity(room));
-        graph.add_atom(self.sites[seed].nuclide.element());
-        // Each atom is its site moved by an operator, lattice translation included.
-        atoms.push((seed, Operator::IDENTITY, self.sites[seed].position.0));
-        self.atoms_of[seed].push(0);
-        let (mut next, mut lattice_bond) = (0, None);
-        while let Some(&(site, operator, _)) = atoms.get(next) {
-            let is_leaf = next > 0 && is_hydrogen(&self.sites[site]);
-            for contact in if is_leaf { &[] } else { self.contacts.of(site) } {
-                let (other, position) =
-                    (&self.sites[contact.site()], operator.apply(&contact.image.position));
-                let known = self.atoms_of[contact.site()].iter().find_map(|&atom| {
-                    let difference =
-                        position - atoms.get(atom).filter(|known| known.0 == contact.site())?.2;
-                    let is_same = |gap| self.cell.length_squared_a2(gap) < SAME_ATOM_A.powi(2);
-                    let is_here = is_same(difference);
-                    (is_here || is_same(difference - difference.map(f64::round)))
-                        .then_some((atom, !is_here))
-                });
-                match known {
-                    Some(_) if is_hydrogen(other) => {}
-                    Some((atom, is_in_another_cell)) => {
-                        lattice_bond = lattice_bond.or(is_in_another_cell.then_some([next, atom]));
-                        graph.add_bond(next, atom);
-                    }
-                    // A site has no more images than operators; only rounding could seem to find more.
-                    None if self.atoms_of[contact.site()].len() >= self.group.operators().len() => {
-                    }
-                    None => {
-                        let rotation = match contact.image.operator as usize {
-                            0 => operator.rotation,
-                            index => operator.rotation * self.group.operators()[index].rotation,
-                        };
-                        let translation = position - rotation * other.position.0;
-                        atoms.push((contact.site(), Operator { rotation, translation }, position));
-                        let atom = graph.add_atom(other.nuclide.element());
-                        self.atoms_of[contact.site()].push(atom);
-                        graph.add_bond(next, atom);
-                    }
-                }
-            }
-            next += 1;
-        }
-        let positions_a =
-            atoms.iter().map(|atom| self.cell.cartesian(Fractional(atom.2))).collect();
-        let sites = atoms.iter().map(|atom| atom.0).collect();
-        Component { conformer: Conformer { graph, positions_a }, sites, copies: 1.0, lattice_bond }
-    }
 }

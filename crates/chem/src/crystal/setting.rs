@@ -1,7 +1,7 @@
 //! Chooses the space group, where a file's operators and symbols disagree or are ambiguous.
 
 use super::cell::{CellError, MAX_DISTORTION};
-use super::{Cell, Crystal, Packing};
+use super::{Cell, Component, Crystal, Packing};
 use crate::symmetry::Group;
 
 /// Wrong symmetry changes the contents by a third or more; missing H by a sixth at most.
@@ -123,8 +123,7 @@ impl Crystal<'_> {
         let by_density = self
             .reported_density_g_cm3
             .map(|density_g_cm3| packing.density_g_cm3() / density_g_cm3);
-        let is_polymer =
-            packing.components.iter().any(|component| component.lattice_bond.is_some());
+        let is_polymer = packing.components.iter().any(Component::is_polymer);
         [
             by_formula.or(by_density).is_some_and(|ratio| (ratio - 1.0).abs() > MASS_TOLERANCE),
             packing.overlap.is_some() || packing.crowded_atom().is_some() || is_polymer,

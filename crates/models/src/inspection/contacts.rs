@@ -125,6 +125,6 @@ fn is_among(other: &NearbyAtom<'_>, component: &Component, atoms: &[usize]) -> b
     atoms.iter().any(|&atom| {
         let gap_a = component.conformer.positions_a[atom] - other.position_a;
         component.sites[atom] == other.site
-            && (component.lattice_bond.is_some() || gap_a.norm() < SAME_ATOM_A)
+            && (component.is_polymer() || gap_a.norm() < SAME_ATOM_A)
     })
 }

@@ -155,9 +155,9 @@ impl Search<'_, '_> {
         let mut own = self.images[other.site].iter().filter(|it| std::ptr::eq(it.0, component));
         let is_there =
             |atom| is_same_place(component.conformer.positions_a[atom], other.position_a);
-        match component.lattice_bond {
-            Some(_) => own.next().is_none().then_some(false),
-            None => Some(own.any(|&(_, atom)| is_there(atom))),
+        match component.is_polymer() {
+            true => own.next().is_none().then_some(false),
+            false => Some(own.any(|&(_, atom)| is_there(atom))),
         }
     }
 

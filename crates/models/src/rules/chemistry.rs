@@ -8,11 +8,12 @@ mod kinds;
 mod species;
 mod vacancies;
 
+pub use hydrogens::LACKING_HYDROGEN;
 pub use kinds::Makeup;
 
 use super::sites::{DISORDERED, NO_PACKING, label};
 use super::{Finding, Scope, Verdict};
-use chem::crystal::{Crystal, Packing};
+use chem::crystal::{Component, Crystal, Packing};
 use chem::molecule::LewisError;
 use species::{Species, atoms_in_cell, cell_charge, is_balanced_by_metals};
 
@@ -31,7 +32,7 @@ impl<'a> Chemistry<'a> {
     pub fn new(crystal: &'a Crystal<'a>, packing: Option<&'a Packing>, is_ordered: bool) -> Self {
         let with = |species| Self { crystal, packing, species };
         let Some(filled) = packing else { return with(Err(NO_PACKING)) };
-        let is_polymer = filled.components.iter().any(|each| each.lattice_bond.is_some());
+        let is_polymer = filled.components.iter().any(Component::is_polymer);
         let is_clear = || {
             filled.has_clear_major_part
                 && filled.overlap.is_none()

@@ -44,7 +44,7 @@ pub(super) fn disorder(crystal: &Crystal<'_>, packing: Option<&Packing>) -> Verd
     }
 }
 
-fn and_others(count: usize) -> String {
+pub(super) fn and_others(count: usize) -> String {
     if count == 0 { String::new() } else { format!(" (and {count} more)") }
 }
 
@@ -55,7 +55,7 @@ pub(super) fn polymer(
 ) -> Verdict {
     let Some(packing) = packing else { return Verdict::unknown(NO_PACKING) };
     let runs_on = |component: &Component| {
-        Some(component.lattice_bond?.map(|atom| label(crystal, component, atom)))
+        Some(component.lattice_bonds.first()?.atoms.map(|atom| label(crystal, component, atom)))
     };
     match packing.components.iter().find_map(runs_on) {
         None => Verdict::pass("the molecules are finite"),

@@ -1,8 +1,10 @@
 //! Whether every H atom is there: the rule `hydrogens`.
 
+use std::collections::BTreeSet;
+
 use super::{Chemistry, Species, atoms_in_cell, cell_charge, is_balanced_by_metals, vacancies};
 use crate::rules::Verdict;
-use crate::rules::sites::label;
+use crate::rules::sites::{and_others, label};
 use chem::crystal::{Composition, Surroundings};
 use chem::element::Element;
 
@@ -11,6 +13,12 @@ const CONFIRMED_SLACK_A: f64 = 0.04;
 
 /// Formulas of solvates round their H to about this.
 const FORMULA_TOLERANCE_H: f64 = 0.3;
+
+/// How the clause begins that lists the labels of all atoms that lack H.
+pub const LACKING_HYDROGEN: &str = "H seems to be missing from ";
+
+/// That list ends after this many labels.
+const MAX_LISTED: usize = 200;
 
 /// The H atoms in a formula unit.
 struct HydrogenCount {
@@ -39,14 +47,26 @@ impl Chemistry<'_> {
         });
         let species = self.species.as_deref().unwrap_or_default();
         let are_anions_sure = is_balanced_by_metals(species);
-        let by_atom = species.iter().find_map(|species| {
-            self.without_coordinates(species)
-                .or_else(|| self.misshapen(species, is_confirmed, are_anions_sure))
+        let is_misshapen = |species: &Species<'_>, atom: usize| {
+            species.is_misshapen(atom, is_confirmed.then_some(CONFIRMED_SLACK_A), are_anions_sure)
+        };
+        let by_atom = species.iter().find_map(|each| {
+            let mut atoms = 0..each.graph().atom_count();
+            let unplaced = |atom| Some((atom, self.without_coordinates(each, atom)?));
+            let (atom, detail) = atoms.clone().find_map(unplaced).or_else(|| {
+                let atom = atoms.find(|&atom| is_misshapen(each, atom))?;
+                Some((atom, self.describe(each, atom) + " and the shape of an atom with more"))
+            })?;
+            Some((each.component.sites[atom], detail))
         });
         if by_atom.is_some() || closest.is_some_and(is_short) {
-            return Verdict::fail(
-                by_atom.into_iter().chain(by_formula).collect::<Vec<_>>().join("; "),
-            );
+            let (named, detail) = by_atom.unzip();
+            let list = self.all_lacking(named, is_confirmed, is_misshapen);
+            let clauses = match detail {
+                Some(detail) => [Some(detail), list, by_formula],
+                None => [by_formula, list, None],
+            };
+            return Verdict::fail(Vec::from_iter(clauses.into_iter().flatten()).join("; "));
         }
         if let Err(reason) = self.species {
             return Verdict::unknown(reason);
@@ -96,29 +116,43 @@ impl Chemistry<'_> {
     }
 
     /// Some programs count the H atoms that they also list, so only a surplus is missing.
-    fn without_coordinates(&self, species: &Species<'_>) -> Option<String> {
-        species.component.sites.iter().enumerate().find_map(|(atom, &site)| {
-            let site = &self.crystal.sites[site];
-            let count = usize::from(site.attached_hydrogens);
-            (count > 0 && count > species.graph().count_neighbours(atom, Element::H))
-                .then(|| format!("{} has {count} H without coordinates", site.label))
-        })
+    fn without_coordinates(&self, species: &Species<'_>, atom: usize) -> Option<String> {
+        let site = &self.crystal.sites[species.component.sites[atom]];
+        let count = usize::from(site.attached_hydrogens);
+        (count > 0 && count > species.graph().count_neighbours(atom, Element::H))
+            .then(|| format!("{} has {count} H without coordinates", site.label))
     }
 
-    fn misshapen(
+    /// The clause that lists every site that seems to lack H, unless that is only the one already `named`.
+    ///
+    /// Valence can leave any atom of a conjugated system open, so it counts only where the shape shows none.
+    fn all_lacking(
         &self,
-        species: &Species<'_>,
-        is_confirmed: bool,
-        are_anions_sure: bool,
+        named: Option<usize>,
+        is_count_confirmed: bool,
+        is_misshapen: impl Fn(&Species<'_>, usize) -> bool,
     ) -> Option<String> {
-        let (conformer, lewis) = (&species.component.conformer, species.lewis.as_ref().ok()?);
-        let lacks_hydrogen = |&atom: &usize| match is_confirmed {
-            true => lewis.charge(atom) == 0 && conformer.lacks_hydrogen(atom, CONFIRMED_SLACK_A),
-            false if are_anions_sure && lewis.charge(atom) < 0 => false,
-            false => conformer.lacks_hydrogen(atom, 0.0),
-        };
-        let atom = (0..conformer.graph.atom_count()).find(lacks_hydrogen)?;
-        Some(format!("{} and the shape of an atom with more", self.describe(species, atom)))
+        let all = self.species.as_deref().ok()?;
+        let surroundings = Surroundings::new(self.crystal, self.packing?);
+        let mut sites = BTreeSet::new();
+        for species in all {
+            let may_lack_any = !is_count_confirmed && species.known_radical.is_none();
+            let lacks = |&atom: &usize| {
+                self.without_coordinates(species, atom).is_some()
+                    || is_misshapen(species, atom)
+                    || (may_lack_any && vacancies::is_evident(species, atom, &surroundings))
+            };
+            let mut atoms = Vec::from_iter((0..species.graph().atom_count()).filter(lacks));
+            if may_lack_any && atoms.is_empty() {
+                atoms.extend(species.lewis.iter().flat_map(|lewis| lewis.unpaired()));
+            }
+            sites.extend(atoms.into_iter().map(|atom| species.component.sites[atom]));
+        }
+        sites.extend(named);
+        let has_more = sites.len() > usize::from(named.is_some());
+        let mut labels = sites.into_iter().map(|site| self.crystal.sites[site].label);
+        let listed = Vec::from_iter(labels.by_ref().take(MAX_LISTED)).join(", ");
+        has_more.then(|| format!("{LACKING_HYDROGEN}{listed}{}", and_others(labels.count())))
     }
 
     fn by_valence(&self, all: &[Species<'_>]) -> Verdict {
@@ -128,10 +162,11 @@ impl Chemistry<'_> {
                 || species.charged_atom().filter(|_| cell_charge < 0.0 && species.charge() < 0);
             let atom =
                 species.unpaired().or_else(anion).filter(|_| species.known_radical.is_none())?;
-            Some(match species.graph().atom_count() == 1 && species.charge() < 0 {
+            let detail = match species.graph().atom_count() == 1 && species.charge() < 0 {
                 true => format!("{} has no cation", label(self.crystal, species.component, atom)),
                 false => format!("{}, which leaves a valence open", self.describe(species, atom)),
-            })
+            };
+            Some((species.component.sites[atom], detail))
         };
         let oxonium =
             |species: &Species<'_>| Some(self.describe(species, species.inner_oxonium()?));
@@ -142,8 +177,9 @@ impl Chemistry<'_> {
             ..0 => !ion.is_oxocarbon(),
             _ => all.iter().any(Species::could_lack_proton),
         };
-        if let Some(detail) = all.iter().find_map(open_atom) {
-            Verdict::fail(detail)
+        if let Some((site, detail)) = all.iter().find_map(open_atom) {
+            let list = self.all_lacking(Some(site), false, |_, _| false);
+            Verdict::fail(list.into_iter().fold(detail, |first, list| first + "; " + &list))
         } else if cell_charge > 0.0 {
             Verdict::unknown("the cell is charged: an H too many, or an anion missing")
         } else if let Some(atom) = all.iter().find_map(oxonium) {
@@ -169,18 +205,24 @@ impl Chemistry<'_> {
 
     fn vacancies(&self, all: &[Species<'_>], is_charge_sure: bool) -> Option<String> {
         let surroundings = Surroundings::new(self.crystal, self.packing?);
-        all.iter().find_map(|species| {
-            let signs = vacancies::find(species, &surroundings, is_charge_sure)?.into_iter().map(
-                |vacancy| {
-                    let contact = vacancy.contact.map(|(site, distance_a)| {
-                        let acceptor = self.crystal.sites[site].label;
-                        format!(", {distance_a:.2} A from {acceptor} with no H between")
-                    });
-                    let atom = label(self.crystal, species.component, vacancy.atom);
-                    format!("{atom} (bond {:.2} A{})", vacancy.bond_a, contact.unwrap_or_default())
-                },
-            );
-            Some(signs.collect::<Vec<_>>().join(" and "))
-        })
+        let mut signs = Vec::new();
+        for species in all {
+            for vacancy in
+                vacancies::find(species, &surroundings, is_charge_sure).unwrap_or_default()
+            {
+                let contact = vacancy.contact.map(|(site, distance_a)| {
+                    let acceptor = self.crystal.sites[site].label;
+                    format!(", {distance_a:.2} A from {acceptor} with no H between")
+                });
+                let atom = label(self.crystal, species.component, vacancy.atom);
+                signs.push(format!(
+                    "{atom} (bond {:.2} A{})",
+                    vacancy.bond_a,
+                    contact.unwrap_or_default()
+                ));
+            }
+        }
+        signs.truncate(MAX_LISTED);
+        (!signs.is_empty()).then(|| signs.join(" and "))
     }
 }

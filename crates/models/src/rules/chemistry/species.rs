@@ -93,6 +93,16 @@ impl<'a> Species<'a> {
         self.lewis.as_ref().ok()?.unpaired().first().copied()
     }
 
+    /// Whether an atom has the shape of one with more H. `slack_a` is given where the formula confirms the count of H.
+    pub fn is_misshapen(&self, atom: usize, slack_a: Option<f64>, are_anions_sure: bool) -> bool {
+        let (Ok(lewis), conformer) = (&self.lewis, &self.component.conformer) else { return false };
+        match slack_a {
+            Some(slack_a) => lewis.charge(atom) == 0 && conformer.lacks_hydrogen(atom, slack_a),
+            None if are_anions_sure && lewis.charge(atom) < 0 => false,
+            None => conformer.lacks_hydrogen(atom, 0.0),
+        }
+    }
+
     /// The atom to name for a charge: one of that sign, and not in a nitro group if there is another.
     pub fn charged_atom(&self) -> Option<usize> {
         let lewis = self.lewis.as_ref().ok()?;

@@ -77,6 +77,16 @@ pub(super) fn find(
     Some(found.into_iter().enumerate().filter_map(is_chosen).collect())
 }
 
+/// Whether an atom looks as if it lacks an H, whatever the charge and the other atoms may be.
+pub(super) fn is_evident(
+    species: &Species<'_>,
+    atom: usize,
+    surroundings: &Surroundings<'_>,
+) -> bool {
+    Vacancy::at(&species.component.conformer, atom, surroundings)
+        .is_some_and(|vacancy| vacancy.score >= LEAST_SCORE_IN_ANION)
+}
+
 impl Vacancy {
     fn at(conformer: &Conformer, atom: usize, surroundings: &Surroundings<'_>) -> Option<Self> {
         let (graph, centre_a) = (&conformer.graph, conformer.positions_a[atom]);

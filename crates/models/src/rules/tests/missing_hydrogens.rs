@@ -2,7 +2,9 @@
 
 use super::metal_salts::{CONSTRUCTED_SALTS, REAL_SALTS};
 use super::substances::CONSTRUCTED;
-use crate::analysis::testing::{FIXTURES, REAL_CRYSTALS, analyse, for_each_crystal, strip_formula};
+use crate::analysis::testing::{
+    FIXTURES, REAL_CRYSTALS, analyse, changed_fixture, for_each_crystal, strip_formula,
+};
 use crate::rules::{Judgement, Rule, RuleSettings};
 use chem::crystal::Crystal;
 use chem::element::Element;
@@ -93,6 +95,15 @@ fn passed_without_hydrogens(folder: &str) -> Vec<String> {
     });
     println!("{folder}: {} of {tried} variants pass; {polar} lack no C-H", passed.len());
     passed
+}
+
+#[test]
+fn every_atom_that_lacks_hydrogen_is_named() {
+    let analysis = changed_fixture("DEMO4NA01", |crystal| {
+        crystal.sites.retain(|site| site.nuclide.element() != Element::H);
+    });
+    let detail = &analysis.judgement.verdict(Rule::Hydrogens).detail;
+    assert!(detail.contains("; H seems to be missing from N1, C2, C3, C5, C6;"), "{detail}");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod layout;
 mod pager;
 mod plots;
 mod predict;
+mod proxy;
 mod selection;
 mod similar;
 
@@ -31,6 +32,7 @@ use catalogue::LiveCatalogue;
 use guard::Guard;
 use http::{Request, Response, Status};
 use layout::{Section, page, text};
+pub use proxy::ProxyUrl;
 use store::Store;
 
 /// What all requests share.
@@ -49,19 +51,19 @@ struct Unanswerable(Status, String);
 
 impl<'a> Viewer<'a> {
     /// Reads the database's catalogue, and makes a random token.
-    pub fn open(config: &'a Config) -> Result<Self> {
+    pub fn open(config: &'a Config, proxy: Option<ProxyUrl>) -> Result<Self> {
         Ok(Self {
             config,
             catalogue: LiveCatalogue::read(&config.database)?,
             predictor: config.models.predictor()?,
             substances: similar::SubstanceCache::default(),
-            guard: Guard::new()?,
+            guard: Guard::new(proxy)?,
         })
     }
 
-    /// The secret that a browser must show.
-    pub fn token(&self) -> &str {
-        self.guard.token()
+    /// The address to open, with the secret that a browser must show.
+    pub fn entrance(&self, port: u16) -> String {
+        self.guard.entrance(port)
     }
 
     /// Answers requests until the process ends.
@@ -71,7 +73,7 @@ impl<'a> Viewer<'a> {
 
     fn answer(&self, request: &Request) -> Response {
         let mut address = Address::parse(&request.target);
-        let cookie = match self.guard.admit(request, address.take("token").as_deref()) {
+        let cookie = match self.guard.admit(request, &mut address) {
             Ok(cookie) => cookie,
             Err(advice) => return Response::plain(Status::Forbidden, advice),
         };

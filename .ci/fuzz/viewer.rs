@@ -7,6 +7,8 @@ mod address;
 mod guard;
 #[path = "../../src/viewer/http.rs"]
 mod http;
+#[path = "../../src/viewer/proxy.rs"]
+mod proxy;
 
 use std::sync::LazyLock;
 
@@ -18,7 +20,9 @@ use http::{Request, Status};
 #[error("{1}")]
 struct Unanswerable(Status, String);
 
-static GUARD: LazyLock<Guard> = LazyLock::new(|| Guard::new().unwrap());
+static GUARD: LazyLock<Guard> = LazyLock::new(|| {
+    Guard::new(Some("https://lab.example/rnode/c1/8642/".parse().unwrap())).unwrap()
+});
 
 /// Reads three lines as the address, the host and the cookies.
 pub fn read(bytes: &[u8]) {
@@ -27,10 +31,11 @@ pub fn read(bytes: &[u8]) {
     let [target, host, cookies] = [(); 3].map(|()| lines.next().unwrap_or("").to_owned());
     let request = Request { target, host, cookies };
     let mut address = Address::parse(&request.target);
-    assert!(GUARD.admit(&request, address.take("token").as_deref()).is_err());
-    drop((address.id(), address.number::<f32>("from_k"), address.number::<usize>("page")));
+    assert!(GUARD.admit(&request, &mut address).is_err());
+    drop((address.id(), address.number::<usize>("page")));
     // A link to the next page must ask what this one did.
     let next = address.with("page", 2);
-    assert_eq!(next.get("q"), address.get("q"));
-    assert_eq!(Address::parse(&next.to_string()).fields(), next.fields());
+    let followed = Address::parse(&next.to_string());
+    assert_eq!((followed.path(), followed.get("q")), (address.path(), address.get("q")));
+    assert_eq!(followed.to_string(), next.to_string());
 }

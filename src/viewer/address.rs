@@ -14,11 +14,13 @@ pub struct Address {
 }
 
 impl Address {
+    /// The last part of the path names the page. What comes before it is a prefix that a proxy has left on.
     pub fn parse(target: &str) -> Self {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let path = format!("/{}", path.rsplit('/').next().unwrap_or_default());
         let fields = form_urlencoded::parse(query.as_bytes()).into_owned();
         let fields = fields.filter(|field| !field.1.trim().is_empty()).collect();
-        Self { path: path.to_owned(), fields }
+        Self { path, fields }
     }
 
     /// A path with one field.

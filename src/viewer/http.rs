@@ -1,18 +1,19 @@
-//! As much HTTP as the viewer needs: one GET to a connection, bounded in size and in time.
+//! As much HTTP as the viewer needs: one GET or HEAD to a connection, bounded in size and in time.
 //!
 //! Anyone on a login node can connect, so nothing that a client sends may grow without limit.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 /// Room for a long SMILES, and for the cookies of other programs on localhost.
 const MAX_REQUEST_BYTES: usize = 32 << 10;
-const MAX_HEADERS: usize = 64;
+/// A proxy may add one for each thing that it knows of the user.
+const MAX_HEADERS: usize = 128;
 const MAX_CONNECTIONS: usize = 128;
 const READ_TIMEOUT: Duration = Duration::from_secs(10);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -34,6 +35,16 @@ pub struct Request {
     pub target: String,
     pub host: String,
     pub cookies: String,
+}
+
+/// What the client takes after the headers.
+#[derive(Clone, Copy, PartialEq)]
+enum Delivery {
+    /// The answer to HEAD.
+    NoBody,
+    /// HTTP/1.0 knows no chunks.
+    Unchunked,
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +96,7 @@ impl Response {
         Self { status, ..Self::new("text/plain", text) }
     }
 
-    fn send(self, stream: &TcpStream) -> Result<()> {
+    fn send(self, stream: &TcpStream, delivery: Delivery) -> Result<()> {
         let Self { status, media_type, cookie, body } = self;
         let policy = if media_type == SVG { DRAWING_POLICY } else { PAGE_POLICY };
         stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
@@ -94,26 +105,43 @@ impl Response {
             out,
             "HTTP/1.1 {}\r\nContent-Type: {media_type}; charset=utf-8\r\nContent-Security-Policy: {policy}\r\n\
              X-Content-Type-Options: nosniff\r\nCross-Origin-Resource-Policy: same-origin\r\n\
-             Referrer-Policy: no-referrer\r\nCache-Control: private, no-cache\r\nAllow: GET\r\nConnection: close\r\n",
+             Referrer-Policy: no-referrer\r\nCache-Control: private, no-cache\r\nAllow: GET, HEAD\r\nConnection: close\r\n",
             status.line()
         )?;
         if let Some(cookie) = cookie {
             write!(out, "Set-Cookie: {cookie}\r\n")?;
         }
         match body {
-            Body::Whole(text) => write!(out, "Content-Length: {}\r\n\r\n{text}", text.len())?,
-            // Without the last chunk, a browser knows that the file is incomplete.
-            Body::Download(fill) => {
-                write!(
-                    out,
-                    "Content-Disposition: attachment\r\nTransfer-Encoding: chunked\r\n\r\n"
-                )?;
-                fill(&mut Chunks(&mut out))?;
-                write!(out, "0\r\n\r\n")?;
+            Body::Whole(text) => {
+                let sent = if delivery == Delivery::NoBody { "" } else { &text };
+                write!(out, "Content-Length: {}\r\n\r\n{sent}", text.len())?;
             }
+            Body::Download(fill) => send_download(fill, &mut out, delivery)?,
         }
         Ok(out.flush()?)
     }
+}
+
+/// By the length, or by the lack of the last chunk, a client knows if the file is incomplete.
+fn send_download(fill: Download, out: &mut impl Write, delivery: Delivery) -> Result<()> {
+    write!(out, "Content-Disposition: attachment\r\n")?;
+    match delivery {
+        Delivery::NoBody => write!(out, "\r\n")?,
+        Delivery::Unchunked => {
+            let mut file = tempfile::tempfile()
+                .map_err(|error| anyhow!("cannot make a temporary file: {error}"))?;
+            fill(&mut file)?;
+            write!(out, "Content-Length: {}\r\n\r\n", file.stream_position()?)?;
+            file.rewind()?;
+            io::copy(&mut file, out)?;
+        }
+        Delivery::Any => {
+            write!(out, "Transfer-Encoding: chunked\r\n\r\n")?;
+            fill(&mut Chunks(&mut *out))?;
+            write!(out, "0\r\n\r\n")?;
+        }
+    }
+    Ok(())
 }
 
 struct Chunks<W>(W);
@@ -163,9 +191,9 @@ pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Syn
 
 fn handle_connection(stream: &TcpStream, answer: impl Fn(&Request) -> Response) -> Result<()> {
     match receive(stream)? {
-        Ok(request) => answer(&request).send(stream),
+        Ok((request, delivery)) => answer(&request).send(stream, delivery),
         Err(refusal) => {
-            refusal.send(stream)?;
+            refusal.send(stream, Delivery::Any)?;
             stream.shutdown(Shutdown::Write)?;
             // Closing with bytes unread resets the connection, and the client would lose the answer.
             let deadline = Instant::now() + DRAIN_TIMEOUT;
@@ -182,7 +210,7 @@ fn read_by(deadline: Instant, mut stream: &TcpStream, bytes: &mut [u8]) -> io::R
 }
 
 /// The request, or the answer that refuses it.
-fn receive(stream: &TcpStream) -> io::Result<Result<Request, Response>> {
+fn receive(stream: &TcpStream) -> io::Result<Result<(Request, Delivery), Response>> {
     let refuse = |status, text: &str| Ok(Err(Response::plain(status, text)));
     let deadline = Instant::now() + READ_TIMEOUT;
     let (mut bytes, mut filled) = (vec![0; MAX_REQUEST_BYTES], 0);
@@ -195,7 +223,7 @@ fn receive(stream: &TcpStream) -> io::Result<Result<Request, Response>> {
         let mut head = httparse::Request::new(&mut headers);
         match head.parse(&bytes[..filled]) {
             Ok(httparse::Status::Partial) => continue,
-            Ok(_) if head.method == Some("GET") => {}
+            Ok(_) if matches!(head.method, Some("GET" | "HEAD")) => {}
             Ok(_) => return refuse(Status::OnlyGet, "The viewer only reads."),
             Err(error) => {
                 return refuse(Status::BadRequest, &format!("Not an HTTP request: {error}."));
@@ -206,7 +234,16 @@ fn receive(stream: &TcpStream) -> io::Result<Result<Request, Response>> {
             Vec::from_iter(named.map(|header| String::from_utf8_lossy(header.value))).join(";")
         };
         let target = head.path.unwrap_or_default().to_owned();
-        return Ok(Ok(Request { target, host: header("host"), cookies: header("cookie") }));
+        let is_http_1_0 = head.version == Some(0);
+        // HTTP/1.0 need not name a host. A browser always does.
+        let host = Some(header("host")).filter(|host| !(is_http_1_0 && host.is_empty()));
+        let host = host.unwrap_or_else(|| "localhost".to_owned());
+        let delivery = match head.method {
+            Some("HEAD") => Delivery::NoBody,
+            _ if is_http_1_0 => Delivery::Unchunked,
+            _ => Delivery::Any,
+        };
+        return Ok(Ok((Request { target, host, cookies: header("cookie") }, delivery)));
     }
     refuse(Status::TooLarge, "The request is too long. For a large input, use the command line.")
 }

@@ -1,13 +1,16 @@
 //! `xtalrho view`
 
 mod browser;
+mod changes;
+mod forms;
 mod guards;
 mod in_chromium;
 mod limits;
 mod pages;
+mod proxies;
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 
 use crate::support::{Scratch, repository};
@@ -26,10 +29,15 @@ fn entry_id(scratch: &Scratch, identifier: &str) -> String {
         .remove(0)
 }
 
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 /// A running viewer.
 struct Server {
     process: Child,
     address: String,
+    ip: &'static str,
     port: u16,
     token: String,
 }
@@ -49,13 +57,14 @@ impl Server {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address =
             BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let (port, token) =
-            address.strip_prefix("http://127.0.0.1:").unwrap().split_once("/?token=").unwrap();
-        Self { port: port.parse().unwrap(), token: token.to_owned(), process, address }
+        let (root, token) = address.split_once("token=").unwrap();
+        // It is the last number of the address, behind a proxy too.
+        let port = root.rsplit([':', '/']).find_map(|part| part.parse().ok()).unwrap();
+        Self { ip: "127.0.0.1", port, token: token.to_owned(), process, address }
     }
 
     fn connect(&self) -> TcpStream {
-        TcpStream::connect(("127.0.0.1", self.port)).unwrap()
+        TcpStream::connect((self.ip, self.port)).unwrap()
     }
 
     fn send(&self, request: &str) -> Reply {

@@ -110,6 +110,12 @@ impl Browser {
         self.call("Page.navigate", json!({ "url": address }));
     }
 
+    pub fn resize(&mut self, width_px: u32) {
+        let screen =
+            json!({ "width": width_px, "height": 900, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
     pub fn back(&mut self) {
         self.call("Runtime.evaluate", json!({ "expression": "history.back()" }));
     }

@@ -27,7 +27,7 @@ fn only_a_request_with_the_token_and_our_host_is_answered() {
 
     // Through a tunnel, the browser names another port.
     let reply = ask(&with_token, "Host: localhost:9000\r\n");
-    assert!(reply.head.contains(&format!("Set-Cookie: xtalrho_9000={token}; Path=/; HttpOnly")));
+    assert!(reply.head.contains(&format!("Set-Cookie: xtalrho_9000={token}; HttpOnly")));
     assert!(reply.head.contains("Content-Security-Policy: default-src 'none'; script-src 'self';"));
     assert!(reply.body.contains("DEMO4NA") && !reply.body.contains(token));
     assert_eq!(
@@ -71,6 +71,24 @@ fn a_bad_request_gets_its_cause_and_reaches_no_file() {
     assert_eq!(server.get(&format!("/predict?smiles={}", "C".repeat(40_000))).status, 431);
     assert_eq!(server.send(&server.request("/").replace("GET", "POST")).status, 405);
     assert_eq!(server.send("\u{16}\u{3}\u{1}\r\n\r\n").status, 400);
+}
+
+#[test]
+fn head_gets_the_headers_alone_and_http_1_0_no_chunks() {
+    let scratch = project();
+    let server = Server::start(&scratch);
+    for target in ["/", "/style.css", "/entry?id=999", "/entries.csv"] {
+        let (request, whole) = (server.request(target), server.get(target));
+        let head = server.send(&request.replace("GET", "HEAD"));
+        assert_eq!(head.head, whole.head.replace("\r\nTransfer-Encoding: chunked", ""));
+        assert_eq!(head.body, "");
+
+        let old = server.send(&request.replace("HTTP/1.1", "HTTP/1.0"));
+        assert!(old.head.ends_with(&format!("Content-Length: {}", whole.body.len())), "{target}");
+        assert!(!old.head.contains("chunked") && old.body == whole.body, "{target}");
+    }
+    let without_host = |query: &str| server.send(&format!("GET /?{query} HTTP/1.0\r\n\r\n")).status;
+    assert_eq!([without_host(&format!("token={}", server.token)), without_host("")], [200, 403]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn a_request_past_a_limit_gets_its_cause_and_the_viewer_goes_on() {
     assert!(!server.page(&format!("/entries?q={}", chain(30_000))).contains("DEMOUREA"));
     assert_eq!(server.get(&format!("/entries?q={}", chain(33_000))).status, 431);
     let crowded =
-        server.request("/").replace("Cookie", &format!("{}Cookie", "A: b\r\n".repeat(64)));
+        server.request("/").replace("Cookie", &format!("{}Cookie", "A: b\r\n".repeat(128)));
     assert_eq!(server.send(&crowded).status, 400);
     assert!(server.page("/entries?q=urea").contains("DEMOUREA"));
 }

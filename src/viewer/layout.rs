@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 use formats::cell::Cell;
 use maud::{DOCTYPE, Markup, Render, html};
+pub use models::decimals::{fixed, signed};
 use models::fitting;
 
 use super::address::Address;
@@ -68,21 +69,6 @@ pub fn page(title: &str, section: Section, body: Markup) -> Response {
 /// Text from a file, without the characters that would hide or reorder it.
 pub fn text(text: &str) -> Cow<'_, str> {
     printable(text)
-}
-
-pub fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
-    let digits = value.into().map(|value| format!("{value:.decimals$}")).unwrap_or_default();
-    if is_zero(&digits) { digits.replace('-', "") } else { digits }
-}
-
-/// With its sign, unless it rounds to zero.
-pub fn signed(value: impl Into<Option<f64>>, decimals: usize) -> String {
-    let digits = fixed(value, decimals);
-    if is_zero(&digits) || digits.starts_with('-') { digits } else { format!("+{digits}") }
-}
-
-fn is_zero(digits: &str) -> bool {
-    digits.chars().all(|c| "-0.".contains(c))
 }
 
 /// A narrow screen hides the headings of a table, and shows `label` beside the number.

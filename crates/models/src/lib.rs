@@ -1,6 +1,7 @@
 //! The science: cleaning rules, descriptors, models and their fitting. Nothing here opens a file.
 
 pub mod analysis;
+pub mod decimals;
 pub mod density;
 pub mod descriptors;
 pub mod fitting;

@@ -2,6 +2,7 @@
 
 use super::sites::NO_PACKING;
 use super::{Finding, Verdict};
+use crate::decimals::signed;
 use crate::density::hofmann;
 use crate::packing::has_gap;
 use chem::crystal::{Component, Crystal, Packing};
@@ -50,7 +51,8 @@ pub(super) fn voids(
     let volume_a3 = packing.cell.volume_a3();
     let excess_over = |estimate_a3: f64| 100.0 * (volume_a3 / estimate_a3 - 1.0);
     let mut excess_percent = excess_over(estimate_a3);
-    let mut detail = format!("the volume is {excess_percent:+.0}% from Hofmann's estimate");
+    let mut detail =
+        format!("the volume is {}% from Hofmann's estimate", signed(excess_percent, 0));
     if !has_all_hydrogens {
         detail += ", but atoms may be missing from the sites";
         return Finding::between(f64::MIN, excess_percent, detail);
@@ -71,7 +73,8 @@ pub(super) fn voids(
     {
         excess_percent = excess_over(estimate_a3 + molecules * EXPOSED_VOLUME_A3).max(0.0);
         detail += &format!(
-            ", or {excess_percent:+.0}% for molecules this small; no gap could hold water"
+            ", or {}% for molecules this small; no gap could hold water",
+            signed(excess_percent, 0)
         );
     }
     Finding::exactly(excess_percent, detail)

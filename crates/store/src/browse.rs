@@ -9,6 +9,9 @@ use super::views::Subject;
 use super::{Store, from_row};
 pub use catalogue::{CatalogueRow, PlottedEntry};
 
+/// That of the entry `e`: from its sites, else as its file states it.
+pub(super) const FORMULA: &str = "coalesce(e.formula, e.stated_formula)";
+
 /// Why the entry `e` is unreadable or rejected.
 pub(super) const REASON: &str = "coalesce(e.problem, (SELECT detail FROM verdicts WHERE entry_id = e.entry_id AND rule = e.rejected_by))";
 
@@ -86,7 +89,7 @@ impl Store {
     /// Those of these entries that still exist, in the same order.
     pub fn listed_entries(&self, entry_ids: &[i64]) -> Result<Vec<ListedEntry>> {
         let sql = format!(
-            "SELECT e.entry_id AS entry_id, identifier, compound_name AS name, coalesce(e.formula, stated_formula) AS formula, e.smiles AS smiles,
+            "SELECT e.entry_id AS entry_id, identifier, compound_name AS name, {FORMULA} AS formula, e.smiles AS smiles,
                     molecule_key, status, rejected_by || iif(rejected_as = 'unknown', ' unknown', '') AS rejected_by,
                     {REASON} AS reason, temperature_k, e.density_g_cm3 AS measured_g_cm3,
                     density_298k_g_cm3 AS measured_298k_g_cm3, {} AS graph_g_cm3, p.is_seen IS 1 AS is_seen,

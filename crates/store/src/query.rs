@@ -9,7 +9,7 @@ use rusqlite::types::Value;
 use rusqlite::{Statement, params_from_iter};
 
 use super::Store;
-use super::browse::REASON;
+use super::browse::{FORMULA, REASON};
 use super::views::Subject;
 
 /// How many entries or candidates a run prints.
@@ -89,7 +89,7 @@ impl Store {
         let is_found = is_among("e.entry_id", found);
         let [low, high] = self.layout.formula_interval(Subject::Entry)?;
         self.query(&format!(
-            "SELECT e.entry_id, e.identifier, e.formula, round(r.measured_g_cm3, 4) AS measured_g_cm3, {},
+            "SELECT e.entry_id, e.identifier, {FORMULA} AS formula, round(r.measured_g_cm3, 4) AS measured_g_cm3, {},
                     e.molecule_key, e.smiles, e.temperature_k, round(r.measured_298k_g_cm3, 4) AS measured_298k_g_cm3,
                     round({}, 4) AS graph_low_g_cm3, round({}, 4) AS graph_high_g_cm3,
                     p.in_domain AS graph_in_domain, p.is_seen AS graph_seen, p.note AS graph_note,
@@ -108,7 +108,8 @@ impl Store {
                     (SELECT form_id FROM forms WHERE entry_id = e.entry_id) AS form_id,
                     (SELECT best FROM forms WHERE entry_id = e.entry_id) AS best,
                     (SELECT duplicate_of FROM forms WHERE entry_id = e.entry_id) AS duplicate_of,
-                    e.space_group_number, e.space_group_symbol
+                    e.space_group_number, e.space_group_symbol,
+                    CASE WHEN {FORMULA} NOT NULL THEN e.formula IS NULL END AS formula_as_stated
              FROM entries e JOIN entry_results r USING (entry_id) LEFT JOIN substance_rows s ON s.molecule_key = e.molecule_key {}
              LEFT JOIN descriptors d ON d.entry_id = e.entry_id LEFT JOIN packing_rows k ON k.entry_id = e.entry_id
              WHERE {test} AND {is_found} ORDER BY e.entry_id",

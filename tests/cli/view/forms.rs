@@ -1,4 +1,4 @@
-//! Boxes, the pager, and a narrow screen.
+//! Boxes, the pager, the download, and a narrow screen.
 
 use super::browser::Browser;
 use super::pages::listed;
@@ -33,6 +33,25 @@ fn a_bad_value_stays_in_its_box_with_its_cause() {
         assert!(reply.body.contains(&format!("value=\"{other}\"")), "{start}");
     }
     assert_eq!(listed(&server, "from_k=4K&to_k=100+k"), listed(&server, "from_k=4&to_k=100"));
+}
+
+#[test]
+fn the_download_has_the_formula_that_the_list_shows() {
+    let scratch = Scratch::new();
+    let glycine = export_of([2]);
+    let without_sites = &glycine[..glycine.rfind("loop_").unwrap()];
+    scratch.write("a.cif", export_of([1]) + without_sites);
+    scratch.ok(&["run", "a.cif"]);
+    let server = Server::start(&scratch);
+    let list = server.page("/entries").replace("<sub>", "").replace("</sub>", "");
+    let file = server.page("/entries.csv");
+    assert_eq!(file.lines().count(), 3);
+    for (row, (formula, as_stated)) in
+        file.lines().skip(1).zip([("C2H5NO2", ",0"), ("C2 H5 N O2", ",1")])
+    {
+        assert!(list.contains(&format!("<td>{formula}<")), "{list}");
+        assert!(row.contains(&format!(",{formula},")) && row.ends_with(as_stated), "{row}");
+    }
 }
 
 fn sixty_glycines() -> Scratch {

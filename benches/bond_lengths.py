@@ -5,6 +5,8 @@
 A bond's kind is the element and the number of neighbours of each of its atoms, and whether its smallest ring has six.
 Only ordered crystals with all their H atoms and an R factor of up to 0.075 count, and no atom that touches a metal. The
 other folders of crystals are left out, so that the warnings can be tested on them.
+
+A range holds 99% of its kind's lengths, and a margin of 0.04 to 0.11 Å. A kind needs four crystals to be listed.
 """
 
 import itertools

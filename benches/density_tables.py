@@ -3,6 +3,10 @@
     python benches/density_tables.py OUT.csv
 
 writes the table that the built-in model is fitted on. xtalrho itself reads the metal salts from their CIFs.
+This then rebuilds the model:
+
+    xtalrho fit OUT.csv --model graph --afresh --test-share 0 --seed 1 --force \\
+        --out crates/models/src/density/graph/builtin.model
 """
 
 import csv

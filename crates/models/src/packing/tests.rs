@@ -163,7 +163,7 @@ fn each_symmetry_code_gives_the_distance_from_the_listed_sites() {
     assert!(within.contains(&"DEMO2NP".into()) && !within.contains(&"DEMOUREA".into()));
 }
 
-/// The precision that docs/packing.md states.
+/// The precision that docs/checking.md states.
 fn assert_invariant(folder: &str, seeds: u64) {
     let bonds = |crystal: &Crystal<'_>| {
         let words = |bond: LabelledBond| {

@@ -12,11 +12,11 @@ use super::huckel::{Huckel, SimpleHuckel};
 use super::{Aromatic, Energies, Pah, Refusal, Sample, SplitFit, Start};
 use crate::fitting::{FitError, mean};
 
-/// The default model, as `xtalrho pah fit` saved it. docs/pah.md has the command.
+/// The default model, as `xtalrho pah fit` saved it. docs/pah-model.md has the command.
 const BUILTIN: &str = include_str!("huckel.json");
 
 /// How far the adiabatic IPs and EAs of the built-in model's data lie from the measurements that
-/// docs/pah.md lists, as RMSDs. The IPs are all too low.
+/// docs/pah-model.md lists, as RMSDs. The IPs are all too low.
 const BUILTIN_ADIABATIC_DATA_RMSD_EV: [f64; 2] = [0.24, 0.07];
 
 /// A closed shell is no longer the ground state well before the gap is as small as this.

@@ -1,4 +1,14 @@
 //! The truncated degree of pi-orbital overlap, and its substituent term, as polynomials.
+//!
+//! The core is cut into straight rows of rings. The longest is the reference, and ties are averaged. With
+//! `L(n) = n - a n (n - 1) / 2` and `G(n) = 1 + d + ... + d^(n-1)`, a row of n fused bonds adds to DPO:
+//!
+//! - `L(n)` if it is the reference;
+//! - `b G(n)` if it shares a ring with that;
+//! - `d^m L(n)` if it lies beyond such a row of m fused bonds and is parallel to the reference;
+//! - `c d^(m-1) G(n)` if it lies there and is not parallel.
+//!
+//! S counts 1 for each cyano group on a ring of the reference, and s for each other.
 
 use serde::{Deserialize, Serialize};
 

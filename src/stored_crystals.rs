@@ -10,7 +10,7 @@ use formats::crystals::{Piece, has_shelx_name, pieces};
 use models::inspection::{Inspection, WarningKind};
 use models::predictor::Predictor;
 use models::rules::{Outcome, Rule};
-use pictures::{PackingScene, Scene, scene_svg, structure_svg};
+use pictures::{PackingScene, Scene, marked_svg, structure_svg};
 
 use crate::project;
 use store::{BlockAddress, ListedEntry, Store, block_hash};
@@ -22,26 +22,21 @@ pub fn is_read_quickly(entry: &ListedEntry) -> bool {
     entry.file_bytes <= Some(QUICK_FILE_BYTES)
 }
 
-/// An entry's structural formula, or its atoms as they lie if some are marked or its molecules are not known.
-pub fn entry_svg(store: &Store, entry_id: i64) -> Result<String> {
+/// An entry's structural formula, or its atoms as they lie if `objections` mark some or its molecules are not known.
+pub fn entry_svg(store: &Store, entry_id: i64, objections: &[(Rule, String)]) -> Result<String> {
     let smiles = store.entry_smiles(entry_id)?;
-    match (entry_scene(store, entry_id), smiles) {
-        (Ok(scene), smiles) => Ok(scene_svg(&scene, smiles.as_deref())),
+    let drawn =
+        read_crystal(store, entry_id, |crystal| marked_svg(crystal, objections, smiles.as_deref()));
+    match (drawn, smiles) {
         (Err(error), Some(smiles)) => {
-            log::warn!("no atoms are marked: {error:#}");
+            log::warn!("no atoms are marked, and no isotopes shown: {error:#}");
             structure_svg(&smiles)
         }
-        (Err(error), None) => Err(error),
+        (drawn, _) => drawn,
     }
 }
 
-/// An entry's atoms, marked by its stored verdicts.
-fn entry_scene(store: &Store, entry_id: i64) -> Result<Scene> {
-    let objections = store.objections(entry_id)?;
-    read_crystal(store, entry_id, |crystal| Scene::of(crystal, &objections))
-}
-
-/// The same with the hydrogen bonds and voids of its cell.
+/// An entry's atoms, marked by its stored verdicts, with the hydrogen bonds and voids of its cell.
 pub fn packed_scene(store: &Store, entry_id: i64) -> Result<(Scene, PackingScene)> {
     let objections = store.objections(entry_id)?;
     read_crystal(store, entry_id, |crystal| {

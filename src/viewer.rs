@@ -98,6 +98,7 @@ impl<'a> Viewer<'a> {
             "/entry.svg" => drawings::of_entry(&self.store()?, address),
             "/scene.json" => drawings::scene(&self.store()?, address),
             "/style.css" => Ok(Response::new("text/css", include_str!("viewer/style.css"))),
+            "/camera.js" => Ok(Response::new("text/javascript", include_str!("viewer/camera.js"))),
             "/scene.css" => Ok(Response::new("text/css", include_str!("viewer/scene.css"))),
             "/scene.js" => Ok(Response::new("text/javascript", include_str!("viewer/scene.js"))),
             "/page.js" => Ok(Response::new("text/javascript", include_str!("viewer/page.js"))),

@@ -42,7 +42,7 @@ fn save_picture(store: &Store, id: &str, path: &Path, mut guard: OutputGuard) ->
     let file = guard.file(path)?;
     let svg = match (store.find_entries(id), &candidates::find(store, id)?[..]) {
         (Ok(entry_ids), _) => match entry_ids[..] {
-            [entry_id] => stored_crystals::entry_svg(store, entry_id),
+            [entry_id] => stored_crystals::entry_svg(store, entry_id, &store.objections(entry_id)?),
             _ => bail!("{} entries match; give the entry_id of the one to draw", entry_ids.len()),
         },
         (Err(error), candidates @ [first, ..]) if error.is::<NoSuchEntry>() => {

@@ -1,23 +1,54 @@
 //! The pictures that pages ask for once they are shown.
 
 use anyhow::Result;
-use maud::html;
+use maud::{Markup, html};
 
 use super::address::Address;
-use super::entry;
 use super::http::{Response, SVG};
-use super::layout::text;
+use super::{entry, layout};
 use crate::stored_crystals::{entry_svg, packed_scene};
-use pictures::{PackingScene, Scene, structure_svg};
-use store::Store;
+use pictures::{PackingScene, Scene, no_drawing_svg, structure_svg};
+use store::{ListedEntry, Store};
+
+/// A structural formula that the reader can enlarge.
+pub fn formula_figure(smiles: &str, caption: Markup) -> Markup {
+    html! { figure.picture { (enlargeable(layout::drawing(smiles), caption)) } }
+}
+
+/// The same for an entry, whose atoms are drawn if its molecules are not known.
+pub fn entry_figure(entry: &ListedEntry, caption: Markup) -> Markup {
+    html! { figure.picture.atoms[entry.smiles.is_none()] { (enlargeable(entry_image(entry, true), caption)) } }
+}
+
+fn enlargeable(image: Markup, caption: Markup) -> Markup {
+    html! {
+        div { (image) }
+        figcaption { (caption) div { label { input type="checkbox" name="enlarge"; " Enlarge" } } }
+    }
+}
+
+/// Only an entry's file has its atoms and isotopes.
+pub fn entry_image(entry: &ListedEntry, may_read_file: bool) -> Markup {
+    let source = Address::of("/entry.svg", "id", entry.entry_id);
+    match &entry.smiles {
+        Some(smiles) if !(entry.has_isotopes && may_read_file) => layout::drawing(smiles),
+        _ if may_read_file => {
+            html! { img.drawing src=(source) alt="The molecules of the file" loading="lazy"; }
+        }
+        _ => html! { span.quiet { "Open it to see its atoms" } },
+    }
+}
 
 pub fn of_smiles(address: &Address) -> Response {
     picture(structure_svg(address.get("smiles")))
 }
 
-/// For an entry whose molecules are not known.
+/// For an entry whose molecules are not known, or have isotopes that their SMILES lacks.
 pub fn of_entry(store: &Store, address: &Address) -> Result<Response> {
-    Ok(picture(entry_svg(store, entry::find(store, address)?.entry_id)))
+    let entry = entry::find(store, address)?;
+    let objections =
+        if entry.smiles.is_some() { Vec::new() } else { store.objections(entry.entry_id)? };
+    Ok(picture(entry_svg(store, entry.entry_id, &objections)))
 }
 
 pub fn scene(store: &Store, address: &Address) -> Result<Response> {
@@ -34,19 +65,5 @@ pub fn scene(store: &Store, address: &Address) -> Result<Response> {
 
 /// A browser would show an error as a broken image, so the cause is drawn instead.
 fn picture(drawn: Result<String>) -> Response {
-    const LINE_LETTERS: usize = 44;
-    let error_svg = |error: anyhow::Error| {
-        let cause = Vec::from_iter(text(&format!("{error:#}")).chars());
-        let markup = html! {
-            svg xmlns="http://www.w3.org/2000/svg" width="300" height="150" viewBox="-150 0 300 150"
-                font-family="sans-serif" font-size="12" text-anchor="middle" fill="#555" {
-                text y="50" font-size="20" { "No drawing" }
-                @for (at, line) in cause.chunks(LINE_LETTERS).enumerate() {
-                    text y=(72 + 15 * at) { (String::from_iter(line)) }
-                }
-            }
-        };
-        markup.into_string()
-    };
-    Response::new(SVG, drawn.unwrap_or_else(error_svg))
+    Response::new(SVG, drawn.unwrap_or_else(|error| no_drawing_svg(&format!("{error:#}"))))
 }

@@ -109,9 +109,7 @@ pub fn table(entries: &[ListedEntry], list: Option<&Address>) -> Markup {
             tbody { @for entry in entries { tr {
                 @let link = Address::of("/entry", "id", entry.entry_id);
                 td { a href=(link) tabindex="-1" aria-hidden="true" {
-                    @if let Some(smiles) = &entry.smiles { (layout::drawing(smiles)) }
-                    @else if !is_read_quickly(entry) { span.quiet { "Open it to see its atoms" } }
-                    @else if entry.status != "unreadable" { img.drawing src=(link.at("/entry.svg")) alt="" loading="lazy"; }
+                    @if entry.status != "unreadable" { (super::drawings::entry_image(entry, is_read_quickly(entry))) }
                 } }
                 th scope="row" {
                     a href=(link) { (text(&entry.identifier)) }

@@ -10,7 +10,7 @@ use super::layout::{
     self, ListedDensity, ROWS_ON_A_PAGE, Section, badge, facts, fixed, formula, page, text,
     value_text,
 };
-use super::{Unanswerable, Viewer, entries};
+use super::{Unanswerable, Viewer, drawings, entries};
 use crate::config::Config;
 use crate::facts::{Fact, listed, of_entry, surface_and_doubt};
 use crate::overrides::Snippets;
@@ -52,7 +52,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
                 @let source = address.at("/warnings");
                 p #warnings .empty { a href=(source) { "Looking for warnings in its file…" } }
             }
-            div.pictures { (components(store, &entry, address)?) (scene(address)) }
+            div.pictures { (components(store, &entry)?) (scene(address)) }
             (densities(store, &entry)?)
             (verdicts(store, config, &entry, &known)?)
         }
@@ -115,41 +115,52 @@ fn with_unit_signs(sentences: &str) -> String {
     })
 }
 
-fn components(store: &Store, entry: &ListedEntry, address: &Address) -> Result<Markup> {
+/// All components in one picture, and so on one scale.
+fn components(store: &Store, entry: &ListedEntry) -> Result<Markup> {
     let components = store.entry_components(entry.entry_id)?;
-    Ok(html! { div.components {
-        @for (parts, charge, count, smiles) in &components {
-            figure { (layout::drawing(smiles)) figcaption {
-                @if components.len() > 1 { (count) " × " }
-                (formula(Some(parts)))
-                @if *charge != 0 { sup { @if charge.abs() > 1 { (charge.abs()) } @if *charge > 0 { "+" } @else { "−" } } }
-                div.quiet { code { (text(smiles)) } }
-            } }
+    let caption = html! {
+        ul { @for (parts, charge, count, smiles) in &components { li {
+            @if components.len() > 1 { (count) " × " }
+            (formula(Some(parts)))
+            @if *charge != 0 { sup { @if charge.abs() > 1 { (charge.abs()) } @if *charge > 0 { "+" } @else { "−" } } }
+            " " code.quiet { (text(smiles)) }
+        } } }
+        @if entry.smiles.is_none() {
+            div.quiet { "The molecules are not known, so these are the atoms as the file has them." }
+        } @else if entry.has_isotopes {
+            div.quiet { "The crystal has deuterium, which its formula and SMILES give as H." }
         }
-        @if components.is_empty() {
-            figure {
-                img.drawing src=(address.at("/entry.svg")) alt="The atoms of the file";
-                figcaption.quiet { "The molecules are not known, so these are the atoms as the file has them." }
-            }
-        }
-    } })
+    };
+    Ok(drawings::entry_figure(entry, caption))
 }
 
 fn scene(address: &Address) -> Markup {
     html! {
         figure #scene data-source=(address.at("/scene.json")) {
             p role="status" { "Reading the atoms from the source file…" noscript { " The 3D view needs JavaScript." } }
-            canvas hidden tabindex="0" role="img" aria-label="The molecules and the cell in 3D. The arrow keys turn them." {}
+            canvas hidden tabindex="0" role="img" aria-label="The molecules and the cell in 3D" aria-describedby="gestures" {}
             figcaption hidden {
-                label { input type="checkbox" name="cell" checked; " Cell" }
-                label { input type="checkbox" name="labels"; " All labels" }
-                label.hydrogen-bonds { input type="checkbox" name="hydrogen_bonds" checked; " Hydrogen bonds" }
-                label.voids { input type="checkbox" name="voids" checked; " Voids" }
-                div.quiet { "Drag or use the arrow keys to turn; + and − zoom." }
-                div #marked {}
+                div.controls {
+                    span {
+                        button value="+" aria-label="Zoom in" { "+" }
+                        button value="-" aria-label="Zoom out" { "−" }
+                        button value="0" { "Reset" }
+                    }
+                    label { input type="checkbox" name="cell" checked; " Cell" }
+                    label { input type="checkbox" name="labels"; " All labels" }
+                    label { input type="checkbox" name="minor" checked; " Minor sites" }
+                    label.hydrogen-bonds { input type="checkbox" name="hydrogen_bonds" checked; " Hydrogen bonds" }
+                    label.voids { input type="checkbox" name="voids" checked; " Voids" }
+                }
+                ul #marked {}
+                template { li { svg viewBox="-9 -9 18 18" aria-hidden="true" { circle r="7" {} } b {} } }
+                div #gestures .quiet {
+                    "Drag or use the arrow keys to turn, and with Shift or two fingers to move. "
+                    "The wheel, a pinch, + and − zoom, which makes room for more labels. 0 resets."
+                }
             }
         }
-        script type="module" src="/scene.js" {}
+        script type="module" src="scene.js" {}
     }
 }
 

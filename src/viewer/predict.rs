@@ -1,6 +1,7 @@
 //! The box that predicts a pasted SMILES or formula.
 
 use anyhow::{Context, Result, anyhow, ensure};
+use chem::molecule::plain_smiles;
 use chem::substance::Water;
 use maud::{Markup, html};
 use models::density::DensityModel;
@@ -29,7 +30,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
             button { "Predict" }
         }
         @if form.is_valid() {
-            @if let Some(input) = input { (answer(viewer, input, temperature)?) } @else { p.empty {
+            @if let Some(input) = input { (answer(viewer, address, input, temperature)?) } @else { p.empty {
                 "Paste a SMILES, such as " a href=(address.with("smiles", "Nc1ccc(cc1)[N+](=O)[O-]")) { "that of 4-nitroaniline" }
                 ". Join the components of a salt or co-crystal with a dot. A formula, such as C10H10Fe, gets Hofmann's estimate. Nothing is stored."
             } }
@@ -64,8 +65,16 @@ fn input_in(form: &mut Form<'_>) -> Option<Input> {
     of_smiles.or(of_formula)
 }
 
-fn answer(viewer: &Viewer<'_>, input: Input, temperature: Option<Temperature>) -> Result<Markup> {
+fn answer(
+    viewer: &Viewer<'_>,
+    address: &Address,
+    input: Input,
+    temperature: Option<Temperature>,
+) -> Result<Markup> {
     let smiles = input.known_substance().ok().map(|substance| substance.smiles()).transpose()?;
+    // Our SMILES shows no isotopes.
+    let has_isotopes = input.substance.as_ref().is_ok_and(|it| it.isotope_mass_ratio() != 1.0);
+    let labelled = has_isotopes.then(|| plain_smiles(address.get("smiles")));
     let models: &[_] =
         if smiles.is_some() { &DensityModel::WITHOUT_SURFACE } else { &[DensityModel::Hofmann] };
     let unknown = input.substance.as_ref().err().filter(|_| !input.is_only_formula);
@@ -91,7 +100,8 @@ fn answer(viewer: &Viewer<'_>, input: Input, temperature: Option<Temperature>) -
         }
     }
     Ok(html! {
-        div.components { figure { @if let Some(smiles) = &smiles { (layout::drawing(smiles)) } figcaption { (formula(answers.formula.as_deref())) } } }
+        @let caption = formula(answers.formula.as_deref());
+        @if let Some(drawn) = labelled.as_deref().or(smiles.as_deref()) { (super::drawings::formula_figure(drawn, caption)) } @else { p { (caption) } }
         @for note in answers.notes.iter().chain(&answers.possible_salt) { p.notice { (text(note)) } }
         @for refusal in &refusals { p.problem { (text(refusal)) } }
         @if !densities.is_empty() {

@@ -165,6 +165,10 @@ fn a_written_molecule_keeps_its_isotopes() {
     scratch.write("set.cif", crystals.replace("C H4 N2", "C H2 D2 N2") + &hydrate);
     scratch.ok(&["run", "set.cif"]);
     assert_eq!(scratch.sql("SELECT count(*) FROM entries WHERE isotope_mass_ratio > 1.01"), ["2"]);
+    let urea = picture(&scratch, "DEMOUREA");
+    let count = |letter: &str| urea.matches(&format!(">{letter}</text>")).count();
+    assert!(urea.contains("[2H]") && ["N", "H", "2"].map(count) == [2, 4, 2], "{urea}");
+    assert!(picture(&scratch, "hydrate").contains(">D</text>"));
     scratch.ok(&["export", "sdf", "--all", "--out", "a.sdf"]);
     scratch.ok(&["export", "xyz", "--all", "--out", "a.xyz"]);
     scratch.ok(&["predict", "set.cif", "--out", "b.sdf"]);

@@ -2,9 +2,11 @@
 
 mod browser;
 mod changes;
+mod firefox;
 mod forms;
 mod guards;
 mod in_chromium;
+mod in_firefox;
 mod limits;
 mod pages;
 mod proxies;

@@ -5,6 +5,8 @@
 
 pub mod accuracy;
 mod contents;
+mod labels;
+mod layout;
 mod marks;
 mod packing;
 mod placing;
@@ -15,9 +17,10 @@ mod sheet;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod view;
 
-use anyhow::Result;
-use chem::crystal::Crystal;
+use anyhow::{Result, ensure};
+use chem::crystal::{Crystal, Nuclide};
 use models::analysis::Analysis;
 use models::rules::{Outcome, Rule};
 
@@ -25,12 +28,13 @@ pub use contents::Contents;
 pub use packing::PackingScene;
 pub use plot::{DENSE_POINTS, Plot};
 pub use scene::Scene;
+pub use sheet::no_drawing_svg;
 pub use structure::structure_svg;
 
 /// The picture that `explain --picture` would give of a crystal that is in no database.
 pub fn crystal_svg(crystal: &Crystal<'_>, analysis: &Analysis) -> Result<String> {
     let smiles = analysis.known.as_ref().map(|known| known.smiles.as_str());
-    Ok(scene_svg(&Scene::of(crystal, &objections(analysis))?, smiles))
+    marked_svg(crystal, &objections(analysis), smiles)
 }
 
 fn objections(analysis: &Analysis) -> Vec<(Rule, String)> {
@@ -40,11 +44,25 @@ fn objections(analysis: &Analysis) -> Vec<(Rule, String)> {
     against.map(|(rule, verdict)| (rule, verdict.detail.clone())).collect()
 }
 
-/// The structural formula, or the atoms as they lie if some are marked or there is no SMILES.
-pub fn scene_svg(scene: &Scene, smiles: Option<&str>) -> String {
-    match smiles.filter(|_| scene.reasons.is_empty()).map(structure_svg) {
+/// The structural formula, or the atoms as they lie if `objections` mark some or there is no SMILES.
+pub fn marked_svg(
+    crystal: &Crystal<'_>,
+    objections: &[(Rule, String)],
+    smiles: Option<&str>,
+) -> Result<String> {
+    let scene = Scene::of(crystal, objections)?;
+    Ok(match smiles.filter(|_| scene.marks.is_empty()).map(|smiles| formula_svg(crystal, smiles)) {
         Some(Ok(svg)) => svg,
-        Some(Err(error)) => projection::svg(scene, Some(format!("{error:#}"))),
-        None => projection::svg(scene, None),
+        Some(Err(error)) => projection::svg(&scene, Some(format!("{error:#}"))),
+        None => projection::svg(&scene, None),
+    })
+}
+
+fn formula_svg(crystal: &Crystal<'_>, smiles: &str) -> Result<String> {
+    if crystal.sites.iter().all(|site| site.nuclide != Nuclide::Deuterium) {
+        return structure_svg(smiles);
     }
+    let contents = Contents::of(crystal, !smiles.contains('.'))?;
+    ensure!(contents.has_bond_orders(), "its isotopes cannot be shown in a structural formula");
+    structure::molfile_svg(&contents.molfile())
 }

@@ -1,7 +1,34 @@
 //! The sites behind a verdict, found from the labels and elements that its detail names.
 
 use chem::crystal::{Crystal, Packing, Site};
-use models::rules::Rule;
+use models::rules::{LACKING_HYDROGEN, Rule};
+use serde::Serialize;
+
+/// A verdict that rings atoms, and the look of its rings.
+#[derive(Debug, Serialize)]
+pub struct Mark {
+    pub rule: &'static str,
+    pub detail: String,
+    /// Those of the ringed sites.
+    pub labels: Vec<String>,
+    pub colour: &'static str,
+    /// The lengths of dashes and gaps in turn, which tell the rules apart without colour.
+    pub dashes_px: &'static [f64],
+}
+
+impl Mark {
+    pub(super) fn new(rule: Rule, detail: &str, labels: Vec<String>) -> Self {
+        let (colour, dashes_px): (_, &[f64]) = match rule {
+            Rule::Elements => ("#0a9468", &[2.0, 2.0]),
+            Rule::Disorder => ("#c27400", &[5.0, 3.0]),
+            Rule::Polymer => ("#1f7fe0", &[14.0, 4.0]),
+            Rule::Ionic => ("#8b5cf6", &[8.0, 2.0, 2.0, 2.0]),
+            Rule::Radical => ("#e0452a", &[2.0, 5.0]),
+            _ => ("#e0219a", &[]),
+        };
+        Self { rule: rule.name(), detail: detail.to_owned(), labels, colour, dashes_px }
+    }
+}
 
 /// The sites that a failed or unknown verdict speaks of.
 pub(super) fn sites_behind(
@@ -41,6 +68,10 @@ fn about_sites(clause: &str) -> Option<&str> {
 
 /// Whether the label stands in the text as a word of its own, where a label can stand.
 fn names(text: &str, label: &str) -> bool {
+    if let Some(list) = text.strip_prefix(LACKING_HYDROGEN) {
+        let listed = list.split_once(" (and ").map_or(list, |parts| parts.0);
+        return listed.split(", ").any(|each| each == label);
+    }
     text.match_indices(label).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + label.len()..]);
         let is_word = (before.is_empty() || before.ends_with([' ', '(', '-']))
@@ -69,6 +100,7 @@ mod tests {
                 "H may be missing from O (bond 1.31 A, 2.60 A from N3 with no H between)",
                 &["N3", "O"],
             ),
+            ("N3 has 1 neighbour; H seems to be missing from N3, O, 2", &["N3", "O", "2"]),
             ("N3 is the N of a nitroxide", &["N3"]),
         ] {
             let labels = ["N3", "N31", "H5", "H4", "C(1)", "O", "H", "N", "A", "2"].into_iter();

@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 use serde::Serialize;
 
 use super::Scene;
-use super::scene::SceneAtom;
+use super::scene::{SceneAtom, rounded_a};
 
 /// Above the rounding of a scene's positions, and below any distance between two atoms.
 const SAME_PLACE_A: f64 = 0.05;
@@ -46,7 +46,7 @@ impl PackingScene {
             for bond in analysis.hydrogen_bonds.iter().filter(|bond| bond.hydrogen == atom.site) {
                 hydrogen_bonds.extend(acceptor(bond, atom, &filled).map(|at| SceneHydrogenBond {
                     hydrogen_a: atom.position_a,
-                    acceptor_a: rounded_a(at, &filled),
+                    acceptor_a: rounded_a(at, &filled.cell),
                     element: crystal.sites[bond.acceptor].nuclide.element().symbol(),
                 }));
             }
@@ -55,7 +55,7 @@ impl PackingScene {
         let sample = centres.iter().step_by(centres.len() / MAX_BALLS + 1);
         Some(Self {
             hydrogen_bonds,
-            void_balls_a: sample.map(|&centre| rounded_a(centre, &filled)).collect(),
+            void_balls_a: sample.map(|&centre| rounded_a(centre, &filled.cell)).collect(),
             ball_radius_a: PROBE_RADIUS_A,
             void_percent: analysis.void_percent,
         })
@@ -72,8 +72,4 @@ fn acceptor(bond: &HydrogenBond, hydrogen: &SceneAtom, filled: &Packing) -> Opti
         let miss_a = filled.cell.cartesian(Fractional(gap - cells)).coords.norm();
         (miss_a < SAME_PLACE_A).then(|| Fractional(operator.apply(&listed_acceptor.0) + cells))
     })
-}
-
-fn rounded_a(position: Fractional, filled: &Packing) -> [f64; 3] {
-    filled.cell.cartesian(position).map(|x| (1e3 * x).round() / 1e3).into()
 }

@@ -1,14 +1,13 @@
 //! Every site of a crystal in a molecule: the packing's molecules, and the sites that they leave out.
 
 use anyhow::{Result, ensure};
-use chem::crystal::{Cell, Component, Crystal, Fractional, Packing, Site};
+use chem::crystal::{
+    Cell, Component, Crystal, Fractional, LatticeBond, Packing, SAME_ATOM_A, Site,
+};
 use chem::element::Element;
 use chem::molecule::{MAX_ATOMS, reach_a};
 use chem::symmetry::Operator;
 use nalgebra::Vector3;
-
-/// Images of a site that lie closer than this are one atom.
-const SAME_ATOM_A: f64 = 0.3;
 
 /// A bond to a minor site lies within these shares of the sum of the covalent radii.
 const BOND_SHARES: std::ops::Range<f64> = 0.7..1.2;
@@ -21,6 +20,10 @@ const MAX_DISTANCES: usize = 20_000_000;
 pub(super) struct Cluster {
     pub atoms: Vec<(usize, Vector3<f64>)>,
     pub bonds: Vec<[usize; 2]>,
+    /// The bonds that run on into other repeats of a polymer.
+    pub cuts: Vec<LatticeBond>,
+    /// The atoms that are alternatives to others, or less than half there.
+    pub minor_atoms: Vec<usize>,
 }
 
 pub(super) fn operators(packing: Option<&Packing>) -> &[Operator] {
@@ -32,7 +35,6 @@ fn length_a(cell: &Cell, offset: Vector3<f64>) -> f64 {
 }
 
 impl Cluster {
-    /// A component without the bonds that run on into other cells.
     pub fn of(component: &Component, cell: &Cell) -> Self {
         let (conformer, to_fractional) = (&component.conformer, cell.to_fractional_matrix());
         let positions = conformer.positions_a.iter().map(|at| to_fractional * at.coords);
@@ -43,6 +45,8 @@ impl Cluster {
         Self {
             atoms: component.sites.iter().copied().zip(positions).collect(),
             bonds: conformer.graph.bonds().filter(is_near).map(<[_; 2]>::from).collect(),
+            cuts: component.lattice_bonds.clone(),
+            minor_atoms: Vec::new(),
         }
     }
 
@@ -65,7 +69,9 @@ impl Cluster {
             let atoms =
                 Vec::from_iter(self.atoms.iter().map(|(site, at)| (*site, operator.apply(at))));
             taken.extend(atoms.iter().filter(|atom| atom.0 == seed).map(|atom| atom.1));
-            Some(Self { atoms, bonds: self.bonds.clone() })
+            let mut image = Self { atoms, ..self.clone() };
+            image.cuts.iter_mut().for_each(|cut| cut.far_end.0 = operator.apply(&cut.far_end.0));
+            Some(image)
         })
     }
 
@@ -75,6 +81,7 @@ impl Cluster {
             self.atoms.iter().map(|atom| atom.1).sum::<Vector3<f64>>() / self.atoms.len() as f64;
         let cells = centre.map(|x| (x + 1e-6).floor());
         self.atoms.iter_mut().for_each(|atom| atom.1 -= cells);
+        self.cuts.iter_mut().for_each(|cut| cut.far_end.0 -= cells);
         self
     }
 
@@ -168,7 +175,16 @@ pub(super) fn clusters(
             index = clusters.len();
             clusters.push(Cluster::default());
         }
-        clusters[index].attach(site, position, sites, cell);
+        let cluster = &mut clusters[index];
+        // A packing has taken all major sites.
+        if !is_whole
+            && (packing.is_some()
+                || sites[site].occupancy < 0.5
+                || sites[site].is_marked_disordered)
+        {
+            cluster.minor_atoms.push(cluster.atoms.len());
+        }
+        cluster.attach(site, position, sites, cell);
     }
     Ok(clusters)
 }

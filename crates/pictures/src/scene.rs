@@ -1,13 +1,14 @@
 //! The atoms of a crystal in space, whatever the rules say of it.
 
 use anyhow::{Result, ensure};
-use chem::crystal::{Crystal, Fractional};
+use chem::crystal::{Cell, Crystal, Fractional, LatticeBond};
+use chem::element::Element;
 use chem::molecule::MAX_ATOMS;
 use models::rules::Rule;
 use nalgebra::Vector3;
 use serde::Serialize;
 
-use super::marks;
+use super::marks::{self, Mark};
 use super::placing::{self, Cluster};
 
 /// Molecules are left out of a cell that would hold more atoms.
@@ -24,9 +25,9 @@ pub struct Scene {
     pub molecules: Vec<SceneMolecule>,
     /// The molecules whose centres lie in the cell.
     pub filled_cell: Vec<SceneMolecule>,
-    /// The verdicts that mark atoms, each as "rule: detail".
-    pub reasons: Vec<String>,
-    /// What is left out, and why.
+    /// The verdicts that ring atoms.
+    pub marks: Vec<Mark>,
+    /// What is left out and why, and what the other signs mean.
     pub notes: Vec<String>,
 }
 
@@ -36,6 +37,17 @@ pub struct SceneMolecule {
     pub atoms: Vec<SceneAtom>,
     /// Pairs of indices into `atoms`.
     pub bonds: Vec<[usize; 2]>,
+    pub cuts: Vec<SceneCut>,
+}
+
+/// The half of a bond that leads from an atom to another repeat of its polymer.
+#[derive(Debug, Serialize)]
+pub struct SceneCut {
+    pub atom: usize,
+    /// The atom whose image is at the other end.
+    #[serde(skip)]
+    pub partner: usize,
+    pub middle_a: [f64; 3],
 }
 
 /// A site of the file, or an image of one.
@@ -44,12 +56,15 @@ pub struct SceneAtom {
     /// An index into the crystal's sites.
     #[serde(skip)]
     pub site: usize,
-    pub element: &'static str,
+    /// Its symbol, or D.
+    pub element: String,
     pub label: String,
     pub position_a: [f64; 3],
     pub occupancy: f64,
-    /// Whether it is behind a failed or unknown verdict.
-    pub is_marked: bool,
+    /// Whether it is outside the major part of a disordered crystal.
+    pub is_minor: bool,
+    /// Its rings, as indices into the scene's `marks`.
+    pub marks: Vec<usize>,
 }
 
 impl Scene {
@@ -63,30 +78,43 @@ impl Scene {
         let unfilled = |cause: &_| notes.push(format!("only the listed sites are shown: {cause}"));
         let packing = crystal.pack().inspect_err(unfilled).ok();
 
-        let (mut is_marked, mut reasons) = (vec![false; sites], Vec::new());
+        let clusters = placing::clusters(crystal, &cell, packing.as_ref())?;
+        let label = |site: usize| String::from_iter(crystal.sites[site].label.chars().take(24));
+        let (mut marks_of_sites, mut marks) = (vec![Vec::new(); sites], Vec::new());
         for (rule, detail) in objections {
             let behind = marks::sites_behind(*rule, detail, crystal, packing.as_ref());
-            reasons.extend(behind.first().map(|_| format!("{}: {detail}", rule.name())));
-            behind.into_iter().for_each(|site| is_marked[site] = true);
+            let ringed = without_riding_hydrogens(&behind, crystal, &clusters);
+            if !ringed.is_empty() {
+                ringed.iter().for_each(|&site| marks_of_sites[site].push(marks.len()));
+                marks.push(Mark::new(*rule, detail, ringed.into_iter().map(label).collect()));
+            }
         }
         let molecule = |cluster: &Cluster| {
-            let atom = |&(site, position): &(usize, Vector3<f64>)| SceneAtom {
+            let atom = |(index, &(site, position)): (usize, &(usize, Vector3<f64>))| SceneAtom {
                 site,
-                element: crystal.sites[site].nuclide.element().symbol(),
-                label: crystal.sites[site].label.chars().take(24).collect(),
-                position_a: cell
-                    .cartesian(Fractional(position))
-                    .map(|x| (1e3 * x).round() / 1e3)
-                    .into(),
+                element: crystal.sites[site].nuclide.to_string(),
+                label: label(site),
+                position_a: rounded_a(Fractional(position), &cell),
                 occupancy: crystal.sites[site].occupancy,
-                is_marked: is_marked[site],
+                is_minor: cluster.minor_atoms.contains(&index),
+                marks: marks_of_sites[site].clone(),
+            };
+            let cut = |&LatticeBond { atoms: [atom, partner], far_end }: &LatticeBond| {
+                let middle = Fractional((cluster.atoms[atom].1 + far_end.0) / 2.0);
+                SceneCut { atom, partner, middle_a: rounded_a(middle, &cell) }
             };
             SceneMolecule {
-                atoms: cluster.atoms.iter().map(atom).collect(),
+                atoms: cluster.atoms.iter().enumerate().map(atom).collect(),
                 bonds: cluster.bonds.clone(),
+                cuts: cluster.cuts.iter().map(cut).collect(),
             }
         };
-        let clusters = placing::clusters(crystal, &cell, packing.as_ref())?;
+        if clusters.iter().any(|cluster| !cluster.minor_atoms.is_empty()) {
+            notes.push("hollow atoms with dashed bonds are minor sites".to_owned());
+        }
+        if clusters.iter().any(|cluster| !cluster.cuts.is_empty()) {
+            notes.push("a wavy line cuts each bond to another repeat of the polymer".to_owned());
+        }
         let operators = placing::operators(packing.as_ref());
         let (mut filled_cell, mut atoms) = (Vec::new(), 0);
         for image in clusters.iter().flat_map(|cluster| cluster.images(&cell, operators)) {
@@ -103,8 +131,33 @@ impl Scene {
             cell_a: edges.map(|edge| cell.cartesian(Fractional(edge)).into()),
             molecules: clusters.iter().map(molecule).collect(),
             filled_cell,
-            reasons,
+            marks,
             notes,
         })
     }
+}
+
+/// A position to a thousandth of an angstrom, which keeps the JSON short.
+pub(super) fn rounded_a(position: Fractional, cell: &Cell) -> [f64; 3] {
+    cell.cartesian(position).map(|x| (1e3 * x).round() / 1e3).into()
+}
+
+/// Those of the ascending `sites` that are not an H on another of them, whose rings would only crowd the picture.
+fn without_riding_hydrogens(
+    sites: &[usize],
+    crystal: &Crystal<'_>,
+    clusters: &[Cluster],
+) -> Vec<usize> {
+    let mut is_riding = vec![false; crystal.sites.len()];
+    for cluster in clusters {
+        for [a, b] in cluster.bonds.iter().map(|bond| bond.map(|atom| cluster.atoms[atom].0)) {
+            for (site, parent) in [(a, b), (b, a)] {
+                let [is_light, has_light_parent] =
+                    [site, parent].map(|it| crystal.sites[it].nuclide.element() == Element::H);
+                is_riding[site] |=
+                    is_light && !has_light_parent && sites.binary_search(&parent).is_ok();
+            }
+        }
+    }
+    sites.iter().copied().filter(|&site| !is_riding[site]).collect()
 }

@@ -8,6 +8,7 @@ use cosmolkit::Molecule;
 use maud::{Markup, html};
 use usvg::roxmltree::{Document, Node};
 
+use super::layout;
 use super::sheet::{self, Panel, tenths};
 
 /// Larger drawings are too tangled to read, and the layout's time grows faster than their size.
@@ -22,9 +23,6 @@ const STACK_BYTES: usize = 16 << 20;
 /// The layout's bonds are 1.5 units long.
 const UNIT_PX: f64 = 22.0;
 
-/// A layout that stretches a bond past this has folded rings onto each other.
-const MAX_BOND_UNITS: f64 = 3.75;
-
 /// Room for the labels of the outermost atoms, across and down.
 const MARGINS_PX: [f64; 2] = [56.0, 36.0];
 
@@ -35,10 +33,24 @@ const COUNT_PX: f64 = 26.0;
 
 /// The structural formula of a molecule, an ion or a substance. A repeated component is drawn once, with its count.
 pub fn structure_svg(smiles: &str) -> Result<String> {
-    let (sender, receiver) = mpsc::channel();
     let text = smiles.trim().to_owned();
-    // On a thread of its own, a hang or a panic of the toolkit does not reach the caller.
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(draw(&text)))?;
+    on_own_thread(move || draw(&text))
+}
+
+/// The same from a molfile without its title, which can give the isotopes that our SMILES lack.
+pub(super) fn molfile_svg(molfile: &str) -> Result<String> {
+    let text = format!("\n{molfile}");
+    on_own_thread(move || {
+        let molecule = Molecule::from_mol(&text).map_err(|error| anyhow!("{error}"))?;
+        let smiles = molecule.to_smiles().map_err(|error| anyhow!("{error}"))?;
+        draw(str::from_utf8(smiles.as_ref())?)
+    })
+}
+
+/// So that a hang or a panic of the toolkit does not reach the caller.
+fn on_own_thread(draw: impl FnOnce() -> Result<String> + Send + 'static) -> Result<String> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(draw()))?;
     match receiver.recv_timeout(TIME_LIMIT) {
         Ok(drawn) => drawn,
         Err(RecvTimeoutError::Timeout) => Err(anyhow!("its layout takes too long")),
@@ -73,12 +85,8 @@ fn panel(molecule: &Molecule, count: usize) -> Result<Panel> {
     let atoms = molecule.num_atoms();
     ensure!(atoms <= MAX_ATOMS, "{atoms} atoms are more than the limit of {MAX_ATOMS}");
     ensure!(molecule.num_bonds() < atoms + MAX_RINGS, "it has more than {MAX_RINGS} rings");
-    let laid_out = molecule.with_2d_coordinates().map_err(|error| anyhow!("{error}"))?;
-    let points = laid_out.coordinates_2d().unwrap_or_default();
-    for bond in laid_out.bonds() {
-        let ([x, y], [u, v]) = (points[bond.begin().index()], points[bond.end().index()]);
-        ensure!((x - u).hypot(y - v) < MAX_BOND_UNITS, "its rings cannot be laid out flat");
-    }
+    let laid_out = layout::laid_out(molecule)?;
+    let points = layout::points(&laid_out);
     let [width_px, height_px] = [0, 1].map(|axis| {
         let along = || points.iter().map(|point| point[axis]);
         let extent = along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min);

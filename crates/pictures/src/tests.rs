@@ -1,6 +1,6 @@
 use formats::cif::Splitter;
 use models::rules::RuleSettings;
-use usvg::roxmltree::Document;
+use usvg::roxmltree::{Document, Node};
 
 use super::*;
 
@@ -16,8 +16,12 @@ fn scene(cif: &str) -> Scene {
 }
 
 fn small_cell(symmetry: &str, sites: &str) -> Scene {
+    in_cell(2.5, symmetry, sites)
+}
+
+fn in_cell(length_a: f64, symmetry: &str, sites: &str) -> Scene {
     scene(&format!(
-        "data_x\n_cell_length_a 2.5\n_cell_length_b 7\n_cell_length_c 8\n_cell_angle_alpha 90\n\
+        "data_x\n_cell_length_a {length_a}\n_cell_length_b 7\n_cell_length_c 8\n_cell_angle_alpha 90\n\
          _cell_angle_beta 90\n_cell_angle_gamma 90\n_symmetry_space_group_name_H-M '{symmetry}'\nloop_\n\
          _atom_site_label\n_atom_site_fract_x\n_atom_site_fract_y\n_atom_site_fract_z\n_atom_site_occupancy\n{sites}"
     ))
@@ -25,7 +29,11 @@ fn small_cell(symmetry: &str, sites: &str) -> Scene {
 
 fn marked(scene: &Scene) -> Vec<&str> {
     let atoms = scene.molecules.iter().flat_map(|molecule| &molecule.atoms);
-    atoms.filter(|atom| atom.is_marked).map(|atom| atom.label.as_str()).collect()
+    atoms.filter(|atom| !atom.marks.is_empty()).map(|atom| atom.label.as_str()).collect()
+}
+
+fn of_class<'a>(document: &'a Document<'a>, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    document.descendants().filter(move |node| node.attribute("class") == Some(class))
 }
 
 fn letters(smiles: &str) -> String {
@@ -53,14 +61,79 @@ fn stereoisomers_are_drawn_apart_in_the_ink_of_the_page() {
 
 #[test]
 fn what_cannot_be_drawn_has_a_cause() {
-    for (smiles, cause) in [
-        ("", "empty"),
-        ("C1CC", "ring"),
-        ("CN1C(=O)N(C)C(=O)[C@]23NC(=O)N[C@@]13OCCO2", "laid out flat"),
-        (&"C".repeat(300), "limit of 250"),
-    ] {
+    for (smiles, cause) in [("", "empty"), ("C1CC", "ring"), (&"C".repeat(300), "limit of 250")] {
         let error = format!("{:#}", structure_svg(smiles).unwrap_err());
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_cause_is_wrapped_between_words() {
+    let cause =
+        "there is no structural formula: its rings cannot be laid out in the room that is left";
+    let svg = no_drawing_svg(cause);
+    let document = Document::parse(&svg).unwrap();
+    let lines =
+        Vec::from_iter(document.descendants().filter(Node::is_text).filter_map(|it| it.text()));
+    assert!(lines.len() > 2, "{lines:?}");
+    assert_eq!(lines[1..].join(" "), cause);
+}
+
+#[test]
+fn a_cage_is_projected_with_its_atoms_apart() {
+    for smiles in [
+        "C12C3C4C1C5C2C3C45",
+        "C12C3C4C1C5C2C3C45CCC12C3C4C1C5C2C3C45",
+        "C/C=C\\C12C3C4C1C5C2C3C45",
+        "CN1C(=O)N(C)C(=O)[C@]23NC(=O)N[C@@]13OCCO2",
+    ] {
+        let layout = layout::laid_out(&cosmolkit::Molecule::from_smiles(smiles).unwrap()).unwrap();
+        let points = layout::points(&layout);
+        let gap =
+            |a: usize, b: usize| (points[a][0] - points[b][0]).hypot(points[a][1] - points[b][1]);
+        assert!((0..points.len()).all(|a| (0..a).all(|b| gap(a, b) > 0.5)), "{smiles}");
+        assert!(
+            layout.bonds().iter().all(|it| gap(it.begin().index(), it.end().index()) < 3.0),
+            "{smiles}"
+        );
+        assert!(structure_svg(smiles).unwrap().contains("<path"));
+    }
+}
+
+#[test]
+fn a_polymer_is_cut_at_its_metal_and_both_ends_are_marked() {
+    // Silver joins rings of six into a chain along b. From N1, the way through Ag to N4 is the shorter.
+    let scene = in_cell(
+        6.0,
+        "P 1",
+        "N1 0 0.3 0.5 1\nC2 0 0.4 0.65 1\nC3 0 0.6 0.65 1\nN4 0 0.7 0.5 1\n\
+         C5 0 0.6 0.35 1\nC6 0 0.4 0.35 1\nAg1 0 0 0.5 1\n",
+    );
+    let molecule = &scene.molecules[0];
+    let is_silver = |atom: usize| molecule.atoms[atom].element == "Ag";
+    let organic = molecule.bonds.iter().filter(|bond| !bond.iter().any(|&atom| is_silver(atom)));
+    assert_eq!(organic.count(), 6);
+    assert!(molecule.cuts.iter().all(|cut| is_silver(cut.atom) || is_silver(cut.partner)));
+    assert_eq!(projection::svg(&scene, None).matches("class=\"cut\"").count(), 2);
+}
+
+#[test]
+fn rules_have_rings_of_their_own_and_no_label_covers_another() {
+    let site =
+        |n: u8| format!("O{n} 0 {} {} 0.2\n", 0.04 * f64::from(n % 5), 0.04 * f64::from(n / 5));
+    let scene = small_cell("P 1", &(String::from_iter((0..20).map(site)) + "Br1 0 0.5 0.5 1\n"));
+    let [elements, disorder] = &scene.marks[..] else { panic!("{:?}", scene.marks) };
+    assert!(elements.colour != disorder.colour && elements.dashes_px != disorder.dashes_px);
+    let svg = projection::svg(&scene, None);
+    let document = Document::parse(&svg).unwrap();
+    let place = |node: Node<'_, '_>| {
+        ["x", "y"].map(|name| node.attribute(name).unwrap().parse::<f64>().unwrap())
+    };
+    let oxygens = of_class(&document, "label").filter(|node| node.text() != Some("Br1"));
+    let places = Vec::from_iter(oxygens.map(place));
+    assert!(places.len() >= 10, "{places:?}");
+    for (index, [x, y]) in places.iter().enumerate() {
+        assert!(places[..index].iter().all(|[u, v]| (x - u).abs() > 16.0 || (y - v).abs() > 12.0));
     }
 }
 
@@ -82,9 +155,16 @@ fn every_partial_site_is_shown_and_marked() {
     let [molecule] = &scene.molecules[..] else { panic!("{scene:?}") };
     assert_eq!((marked(&scene), &molecule.bonds[..]), (vec!["O1", "O2"], &[[0, 1], [0, 2]][..]));
     assert_eq!(molecule.atoms[2].position_a, [0.0, 1.4, 3.0]);
-    let svg = scene_svg(&scene, None);
+    let svg = projection::svg(&scene, None);
     assert_eq!(svg.matches("class=\"marked\"").count(), marked(&scene).len());
-    Document::parse(&svg).unwrap();
+    assert_eq!(
+        Vec::from_iter(molecule.atoms.iter().map(|atom| atom.is_minor)),
+        [false, false, true]
+    );
+    let document = Document::parse(&svg).unwrap();
+    let minor = of_class(&document, "minor").flat_map(|group| group.descendants());
+    let titles = minor.filter(|node| node.has_tag_name("title")).filter_map(|node| node.text());
+    assert_eq!(Vec::from_iter(titles), ["O2, occupancy 0.3"]);
 }
 
 #[test]

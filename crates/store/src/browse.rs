@@ -34,6 +34,7 @@ pub struct ListedEntry {
     pub graph_g_cm3: Option<f64>,
     /// Whether the graph model was trained on the substance.
     pub is_seen: bool,
+    pub has_isotopes: bool,
     /// Of the file that holds it.
     pub file_bytes: Option<i64>,
 }
@@ -93,6 +94,7 @@ impl Store {
                     molecule_key, status, rejected_by || iif(rejected_as = 'unknown', ' unknown', '') AS rejected_by,
                     {REASON} AS reason, temperature_k, e.density_g_cm3 AS measured_g_cm3,
                     density_298k_g_cm3 AS measured_298k_g_cm3, {} AS graph_g_cm3, p.is_seen IS 1 AS is_seen,
+                    coalesce(e.isotope_mass_ratio, 1) != 1 AS has_isotopes,
                     (SELECT size_bytes FROM crystal_files WHERE file_id = e.file_id) AS file_bytes
              FROM json_each(?1) j CROSS JOIN entries e ON e.entry_id = j.value
              LEFT JOIN substance_rows s USING (molecule_key) {} ORDER BY j.key",
@@ -101,7 +103,7 @@ impl Store {
         );
         let entry = from_row! { row => ListedEntry {
             entry_id, identifier, name, formula, smiles, molecule_key, status, rejected_by, reason, temperature_k,
-            measured_g_cm3, measured_298k_g_cm3, graph_g_cm3, is_seen, file_bytes,
+            measured_g_cm3, measured_298k_g_cm3, graph_g_cm3, is_seen, has_isotopes, file_bytes,
         } };
         self.rows(&sql, [serde_json::to_string(entry_ids)?], entry)
     }

@@ -9,7 +9,24 @@ use serde_json::{Value, json};
 
 use crate::support::Scratch;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
+
+/// Tries until it succeeds, and fails the test with the last error if that takes too long.
+pub fn poll<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(error) => assert!(start.elapsed() < WAIT_LIMIT, "{error}"),
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// An expression that is null until the page has loaded and the value of `script` is truthy.
+pub fn once_loaded(script: &str) -> String {
+    format!("document.readyState == 'complete' && ({script}) || null")
+}
 
 pub struct Browser {
     process: Child,
@@ -85,19 +102,14 @@ impl Browser {
 
     /// The value of a script, once the page has loaded and the value is truthy.
     pub fn wait_for(&mut self, script: &str) -> Value {
-        let expression = format!("document.readyState == 'complete' && ({script}) || null");
-        let start = Instant::now();
-        loop {
-            let answer = self.call(
-                "Runtime.evaluate",
-                json!({ "expression": expression, "returnByValue": true }),
-            );
-            if !answer["result"]["value"].is_null() {
-                return answer["result"]["value"].clone();
+        let params = json!({ "expression": once_loaded(script), "returnByValue": true });
+        poll(|| {
+            let answer = self.call("Runtime.evaluate", params.clone());
+            match &answer["result"]["value"] {
+                Value::Null => Err(format!("{script}: {answer} {:?}", self.faults)),
+                value => Ok(value.clone()),
             }
-            assert!(start.elapsed() < PATIENCE, "{script}: {answer} {:?}", self.faults);
-            std::thread::sleep(Duration::from_millis(50));
-        }
+        })
     }
 
     pub fn wait_for_text(&mut self, selector: &str, text: &str) {

@@ -29,7 +29,7 @@ fn a_curator_goes_from_the_funnel_to_the_atoms_and_back() {
     browser.back();
     browser.wait_for_text("#count", "1 entry");
 
-    browser.click(".menu a[href='/entries']");
+    browser.click(".menu a[href='entries']");
     browser.wait_for_text("#count", "22 entries");
     browser.enter("[name=q]", "Nc1ccc(cc1)N(=O)=O");
     browser.wait_for("document.querySelector('#count').innerText.startsWith('2 entries')");
@@ -38,8 +38,8 @@ fn a_curator_goes_from_the_funnel_to_the_atoms_and_back() {
     browser.wait_for_text(".list tbody th", "DEMO4NA01");
     let bookmark = browser.wait_for("location.href");
 
-    browser.click(".menu a[href='/plots']");
-    let dot = format!(".plots a[href='/entry?id={}'] circle", entry_id(&scratch, "DEMOFOX7"));
+    browser.click(".menu a[href='plots']");
+    let dot = format!(".plots a[href='entry?id={}'] circle", entry_id(&scratch, "DEMOFOX7"));
     browser.point_at(&dot);
     browser.wait_for_text("#pointed:not([hidden])", "DEMOFOX7");
     browser.wait_for("document.querySelector('#pointed img').naturalWidth");
@@ -48,7 +48,7 @@ fn a_curator_goes_from_the_funnel_to_the_atoms_and_back() {
     browser.wait_for_text("#scene", "DEMOFOX7.cif");
     browser.wait_for_text("#densities", "shape_hbond");
 
-    browser.click(".menu a[href='/predict']");
+    browser.click(".menu a[href='predict']");
     browser.enter("[name=smiles]", "[NH4+].[O-][N+](=O)[O-]");
     browser.wait_for_text("#densities", "graph");
     browser.open(bookmark.as_str().unwrap());
@@ -63,7 +63,7 @@ fn voids_and_hydrogen_bonds_are_drawn_and_come_with_their_cell() {
     let server = Server::start(&scratch);
     let mut browser = Browser::start(&scratch).expect("chromium is on PATH");
     browser.open(&server.address);
-    browser.click(".menu a[href='/entries']");
+    browser.click(".menu a[href='entries']");
     browser.wait_for_text("#count", "22 entries");
     browser.enter("[name=q]", "DEMOMASKED");
     browser.wait_for_text("#count", "1 entry");
@@ -79,5 +79,35 @@ fn voids_and_hydrogen_bonds_are_drawn_and_come_with_their_cell() {
     browser.wait_for("!document.querySelector('[name=cell]').checked");
     browser.click("[name=voids]");
     browser.wait_for("document.querySelector('[name=cell]').checked");
+    assert_eq!(browser.faults, [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn pictures_keep_one_scale_can_be_enlarged_and_explain_their_signs() {
+    let scratch = project();
+    let server = Server::start(&scratch);
+    let mut browser = Browser::start(&scratch).expect("chromium is on PATH");
+    let page =
+        |name| server.address.replace("/?", &format!("/entry?id={}&", entry_id(&scratch, name)));
+    let scale = "(image => image.getBoundingClientRect().width / image.naturalWidth)(document.querySelector('.picture img'))";
+    browser.open(&page("DEMOSALT"));
+    browser.wait_for(&format!(
+        "document.querySelectorAll('.picture img').length == 1 && {scale} == 1"
+    ));
+
+    browser.open(&page("DEMODISORDER"));
+    browser.wait_for_text("#marked", "disorder: ");
+    browser.wait_for_text("#marked", "minor sites");
+    let whole = browser.wait_for(PICTURE);
+    browser.click("[name=minor]");
+    browser.wait_for(&format!("{PICTURE} != {whole}"));
+
+    browser.resize(400);
+    browser.open(&page("DEMONOH"));
+    browser.wait_for_text("#marked", "hydrogens: O1");
+    browser.wait_for(&format!("{scale} > 0.8 && {scale} <= 1"));
+    browser.click("[name=enlarge]");
+    browser.wait_for(&format!("{scale} > 1.5 && document.documentElement.scrollWidth <= 400"));
     assert_eq!(browser.faults, [""; 0]);
 }

@@ -43,7 +43,7 @@ FROM pad, entries WHERE identifier = 'DEMO4NA';
 INSERT INTO substance_rows SELECT i, key, formula, 'C', 1, key FROM pad WHERE key NOT NULL;
 INSERT INTO predicted_densities (substance_id, model_id, density_g_cm3, is_seen, in_domain)
 SELECT i, model_id, density * (1 + (random() % 300 + random() % 300) / 1e4), i % 4 = 0, 1
-FROM pad, stored_models WHERE key NOT NULL AND model = 'graph';
+FROM pad, stored_models WHERE key NOT NULL AND model IN ('graph', 'hofmann');
 INSERT INTO descriptors SELECT i, 16, 138, 0.7 + abs(random() % 300) / 1e3, abs(random() % 2000) / 1e2
 FROM pad WHERE key NOT NULL;
 CREATE TEMP TABLE found AS SELECT f.* FROM verdict_rows f JOIN entries USING (entry_id) WHERE identifier = 'DEMOCOLD';
@@ -65,6 +65,9 @@ PAGES = {
     "/entries?sort=identifier&page=12000": "SELECT entry_id FROM entries ORDER BY identifier LIMIT 25 OFFSET 300000",
     "/entry?id=300000": "SELECT * FROM predictions WHERE entry_id = 300000",
     "/plots": "SELECT graph_g_cm3, measured_298k_g_cm3 FROM results",
+    "/plots?with=hofmann": None,
+    "/card?plot=parity&id=300000": None,
+    "/errors?page=1200": None,
     "/predict?smiles=NC(N)%3DO": None,
     "/drawing.svg?smiles=Nc1ccc(cc1)N(%3DO)%3DO": None,
     "/scene.json?id=1": None,

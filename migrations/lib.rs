@@ -15,4 +15,5 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("0011_forms.sql"),
     include_str!("0012_space_groups.sql"),
     include_str!("0013_common_names.sql"),
+    include_str!("0014_given_smiles.sql"),
 ];

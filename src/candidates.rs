@@ -19,7 +19,7 @@ impl From<Input> for Candidate {
         };
         let by_formula = formula.zip(by_formula.and_then(Result::ok));
         let doubt = by_formula.as_ref().and_then(|found| found.1.doubt.clone());
-        let Input { name, substance, notes, temperature_k, conformer, .. } = input;
+        let Input { name, substance, notes, temperature_k, conformer, given, .. } = input;
         let ratio = substance.as_ref().map_or(1.0, |known| known.isotope_mass_ratio());
         let labelled = (ratio != 1.0).then(|| {
             format!(
@@ -44,7 +44,13 @@ impl From<Input> for Candidate {
             format!("its densities are for 298 K; `predict` gives them at {kelvin} K")
         });
         let notes = notes.into_iter().chain([salt, labelled, unused, doubt].into_iter().flatten());
-        Self { name, substance, by_formula, note: joined(notes), is_crystal: false }
+        let given_smiles = given
+            .smiles_at
+            .filter(|_| substance.is_err() || ratio != 1.0)
+            .and_then(|at| given.cells.get(at));
+        let given_smiles =
+            given_smiles.map(|cell| cell.1.text().trim().to_owned()).filter(|it| !it.is_empty());
+        Self { name, substance, given_smiles, by_formula, note: joined(notes), is_crystal: false }
     }
 }
 

@@ -5,6 +5,6 @@ pub mod figures;
 mod forms;
 mod page;
 pub mod pah;
-mod scores;
+pub mod scores;
 
 pub use page::Page;

@@ -41,6 +41,7 @@ pub struct Viewer<'a> {
     predictor: Predictor,
     catalogue: LiveCatalogue,
     substances: similar::SubstanceCache,
+    jobs: jobs::SurveyCache,
     guard: Guard,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Viewer<'a> {
             catalogue: LiveCatalogue::read(&config.database)?,
             predictor: config.models.predictor()?,
             substances: similar::SubstanceCache::default(),
+            jobs: jobs::SurveyCache::default(),
             guard: Guard::new(proxy)?,
         })
     }
@@ -89,10 +91,11 @@ impl<'a> Viewer<'a> {
             "/entry" => entry::show(self, address),
             "/warnings" => entry::show_warnings(self, address),
             "/plots" => plots::show(self, address),
-            "/label.json" => plots::label(&self.store()?, address),
+            "/errors" => plots::errors::list(self, address),
+            "/card" => plots::errors::card(self, address),
             "/candidates" => candidates::list(&self.store()?, address),
             "/candidate" => candidates::show(self, address),
-            "/jobs" => jobs::list(&self.store()?, address),
+            "/jobs" => jobs::list(self, address),
             "/predict" => predict::show(self, address),
             "/drawing.svg" => Ok(drawings::of_smiles(address)),
             "/entry.svg" => drawings::of_entry(&self.store()?, address),

@@ -50,9 +50,9 @@ fn save_picture(store: &Store, id: &str, path: &Path, mut guard: OutputGuard) ->
                 log::warn!("{} candidates match; the first is drawn", candidates.len());
             }
             let found = store.listed_candidate(*first)?.context("the database has changed")?;
-            let refusal =
-                || format!("the candidate is refused: {}", found.problem.unwrap_or_default());
-            found.smiles.with_context(refusal).and_then(|smiles| pictures::structure_svg(&smiles))
+            let problem = found.problem.as_deref().unwrap_or_default();
+            let refusal = || format!("the candidate is refused: {problem}");
+            found.drawn_smiles().with_context(refusal).and_then(pictures::structure_svg)
         }
         (Err(error), _) => return Err(error),
     };

@@ -1,11 +1,12 @@
 //! The page of `xtalrho report`: the funnel, and how well each model predicts the densities.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::scores::{ScoredMolecule, by_model};
+use super::scores::{CountedEntries, ScoredMolecule, caveats, refitted_models};
 use super::{Page, figures, forms};
 use crate::funnel::{Funnel, why_unscored};
 use crate::{project, provenance};
+use models::decimals::{fixed, signed};
 use models::density::DensityModel;
 use models::density::published::Equation;
 use models::fitting::{Score, Subset};
@@ -41,7 +42,7 @@ fn findings(store: &Store) -> Result<Page> {
     let database = store.path().file_name().unwrap_or_default().display();
     let (version, now) = (env!("CARGO_PKG_VERSION"), jiff::Timestamp::now().strftime("%F %R UTC"));
     page.paragraph(&format!("From {database}, by xtalrho {version} on {now}."));
-    if let Some(refits) = store.setting("refitted_models")?.filter(|text| !text.is_empty()) {
+    if let Some(refits) = refitted_models(store)? {
         page.paragraph(&refits);
     }
     let funnel = Funnel::of(store)?;
@@ -50,7 +51,8 @@ fn findings(store: &Store) -> Result<Page> {
     add_packing(&mut page, store)?;
 
     let entries = store.scored_entries()?;
-    let models = by_model(&entries, |_| true);
+    let entries = CountedEntries::of_grouped(&entries);
+    let models = entries.by_model(|_| true);
     page.heading("Models side by side");
     if models.is_empty() {
         page.paragraph(&format!("There is nothing to score: {}.", why_unscored(store)?));
@@ -62,14 +64,10 @@ fn findings(store: &Store) -> Result<Page> {
          not measured at room temperature. A substance counts once, with the mean density of its forms. The error is \
          100 × (predicted − measured) / measured.",
         funnel.accepted,
-        entries.len(),
-        entries.iter().filter(|entry| !entry.is_ambient).count()
+        entries.all().len(),
+        entries.all().iter().filter(|entry| !entry.is_ambient).count()
     ));
-    if !store.has_forms()? {
-        page.paragraph(
-            "The entries are not yet grouped into forms, so each counts. xtalrho run groups them.",
-        );
-    }
+    caveats(store)?.iter().for_each(|caveat| page.paragraph(caveat));
     add_statistics(&mut page, &models);
     page.plots([figures::cumulative_error(&models)]);
     add_common_molecules(&mut page, store, &entries)?;
@@ -89,7 +87,7 @@ fn add_candidates(page: &mut Page, store: &Store) -> Result<()> {
         ));
         let headers = ["name", "formula", "graph", "90% interval", "shape_hbond", "note"];
         let (mut smiles, mut rows) = (Vec::new(), Vec::new());
-        for candidate_id in store.densest_candidates()?.into_iter().take(CANDIDATES) {
+        for (candidate_id, _) in store.densest_candidates()?.into_iter().take(CANDIDATES) {
             let Some(it) =
                 store.listed_candidate(candidate_id)?.filter(|it| it.graph_g_cm3.is_some())
             else {
@@ -165,8 +163,7 @@ fn add_statistics(page: &mut Page, models: &[(DensityModel, Vec<ScoredMolecule>)
     let row = |((model, subset), Score { errors: of, .. }): ((DensityModel, Subset), _)| {
         let mut cells = vec![model.to_string(), subset.label().to_owned(), of.count.to_string()];
         cells.extend(
-            [of.mse, of.mae_percent, of.bias_percent, of.largest_percent]
-                .map(|x| format!("{x:.2}")),
+            [of.mse, of.mae_percent, of.bias_percent, of.largest_percent].map(|x| fixed(x, 2)),
         );
         cells.extend([of.within_2_percent, of.within_5_percent].map(|share| format!("{share:.1}")));
         cells
@@ -189,7 +186,11 @@ fn add_statistics(page: &mut Page, models: &[(DensityModel, Vec<ScoredMolecule>)
 }
 
 /// The published equations serve fewer molecules than the rest, so only this compares like with like.
-fn add_common_molecules(page: &mut Page, store: &Store, entries: &[ScoredEntry]) -> Result<()> {
+fn add_common_molecules(
+    page: &mut Page,
+    store: &Store,
+    entries: &CountedEntries<'_>,
+) -> Result<()> {
     let row = |(level, is_assumed, geometry, count): (_, bool, _, i64)| {
         vec![
             level,
@@ -207,20 +208,12 @@ fn add_common_molecules(page: &mut Page, store: &Store, entries: &[ScoredEntry])
         );
         return Ok(());
     }
-    if store.setting("equations_refitted")?.is_some_and(|value| value == "true") {
-        page.paragraph(
-            "Refitted coefficients from models.equations were in use. If they were fitted on these \
-             crystals, their rows include training molecules: quote the test figures of xtalrho fit.",
-        );
-    }
     page.paragraph("The published equations use these surface results:");
     page.table(&["level", "stated by", "geometry", "molecules"], &surfaces);
     let has_surface = |entry: &ScoredEntry| {
-        let mut predictions = DensityModel::all().zip(&entry.predicted_g_cm3);
-        predictions
-            .any(|(model, found)| matches!(model, DensityModel::Equation(_)) && found.is_some())
+        Equation::ALL.iter().any(|&it| entry.predicted_g_cm3(DensityModel::Equation(it)).is_some())
     };
-    let common = by_model(entries, |entry| entry.is_nitro && has_surface(entry));
+    let common = entries.by_model(|entry| entry.is_nitro && has_surface(entry));
     if !common.is_empty() {
         page.heading("On the nitro compounds that have a surface result");
         add_statistics(page, &common);
@@ -241,21 +234,27 @@ fn add_model(
     let mut worst: Vec<_> = molecules.iter().collect();
     worst.sort_by(|a, b| size(b).total_cmp(&size(a)));
     worst.truncate(OUTLIERS);
-    let rows: Vec<_> = worst.iter().copied().map(outlier).collect();
+    let (mut rows, mut drawings) = (Vec::new(), Vec::new());
+    for molecule in worst {
+        let first = store.listed_entries(&[molecule.entries[0].entry_id])?.pop();
+        let first = first.context("the database has changed")?;
+        rows.push(outlier(molecule, first.formula.unwrap_or_default()));
+        let caption =
+            format!("{}, {}%", first.identifier, signed(molecule.density.error_percent(), 1));
+        drawings.push((first.smiles.unwrap_or_default(), caption));
+    }
     let headers =
         ["worst outliers", "formula", "group", "measured, g/cm³", "predicted, g/cm³", ERROR_LABEL];
     page.table(&headers, &rows);
-    let drawing = |ScoredMolecule { entries, density, .. }: &ScoredMolecule| {
-        let caption = format!("{}, {:+.1}%", entries[0].identifier, density.error_percent());
-        Ok((store.molecule_smiles(&entries[0].molecule_key)?, caption))
-    };
-    page.molecules(worst.into_iter().map(drawing).collect::<Result<_>>()?);
+    page.molecules(drawings);
     Ok(())
 }
 
-fn outlier(ScoredMolecule { entries, subset, density, .. }: &ScoredMolecule) -> Vec<String> {
-    let mut identifiers: Vec<&str> =
-        entries.iter().map(|entry| entry.identifier.as_str()).collect();
+fn outlier(
+    ScoredMolecule { entries, subset, density, .. }: &ScoredMolecule,
+    formula: String,
+) -> Vec<String> {
+    let mut identifiers: Vec<&str> = entries.iter().map(|entry| &*entry.identifier).collect();
     identifiers.dedup();
     let more = match identifiers.len().saturating_sub(IDENTIFIERS) {
         0 => String::new(),
@@ -264,10 +263,10 @@ fn outlier(ScoredMolecule { entries, subset, density, .. }: &ScoredMolecule) -> 
     identifiers.truncate(IDENTIFIERS);
     vec![
         identifiers.join(", ") + &more,
-        entries.first().map(|entry| entry.formula.clone()).unwrap_or_default(),
+        formula,
         subset.label().to_owned(),
         format!("{:.3}", density.measured),
         format!("{:.3}", density.predicted),
-        format!("{:+.1}", density.error_percent()),
+        signed(density.error_percent(), 1),
     ]
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use models::density::DensityModel;
 use models::fitting::Subset;
 use pictures::Plot;
-use pictures::accuracy::{DensityPoint, ERROR_LABEL, scatter_plots};
+use pictures::accuracy::{DensityPoint, ERROR_LABEL, Scatter};
 
-use super::scores::{ScoredMolecule, by_model};
+use super::scores::{CountedEntries, ScoredMolecule};
 use crate::funnel::{Funnel, why_unscored};
 use crate::outputs::OutputGuard;
 use store::{PackedEntry, Store};
@@ -16,7 +16,8 @@ use store::{PackedEntry, Store};
 /// Writes every plot as SVG, PDF and CSV, and gives their number. Nothing is written unless all can be.
 pub fn write(store: &Store, folder: &Path, mut guard: OutputGuard) -> Result<usize> {
     let entries = store.scored_entries()?;
-    let models = by_model(&entries, |_| true);
+    let entries = CountedEntries::of_grouped(&entries);
+    let models = entries.by_model(|_| true);
     let mut plots = vec![("funnel".to_owned(), funnel(&Funnel::of(store)?))];
     if let packed @ [_, ..] = &store.packed_entries()?[..] {
         plots.extend(packing(packed).map(|(name, plot)| (name.to_owned(), plot)));
@@ -93,14 +94,14 @@ pub(super) fn of_model(
     molecules: &[ScoredMolecule],
 ) -> impl Iterator<Item = (&'static str, Plot)> {
     let points = molecules.iter().map(|molecule| DensityPoint {
-        id: molecule.entries[0].identifier.clone(),
+        id: molecule.entries[0].identifier.to_string(),
         subset: molecule.subset,
-        measured_g_cm3: molecule.density.measured,
-        predicted_g_cm3: molecule.density.predicted,
+        density: molecule.density,
         eta: molecule.eta,
         h_b: molecule.h_b,
     });
     let (group, errors) = fairest_errors(molecules);
     let histogram = Plot::histogram(&format!("Errors: {group}"), ERROR_LABEL, "molecules", &errors);
-    scatter_plots(model, points).chain([("errors", histogram)])
+    let scatter = move |kind: Scatter| (kind.name(), kind.plot(model, points.clone()));
+    Scatter::ALL.into_iter().map(scatter).chain([("errors", histogram)])
 }

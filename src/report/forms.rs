@@ -5,13 +5,14 @@ use models::forms::Scatter;
 use store::ScoredEntry;
 
 use super::Page;
+use super::scores::CountedEntries;
 
-/// `entries` are in the order of their molecules.
-pub(super) fn add_scatter(page: &mut Page, entries: &[ScoredEntry]) {
+pub(super) fn add_scatter(page: &mut Page, entries: &CountedEntries<'_>) {
     let mut scatter = Scatter::default();
-    for substance in entries.chunk_by(|a, b| a.molecule_key == b.molecule_key) {
-        let grouped = substance.iter().filter(|entry| !entry.form_id.is_empty());
-        scatter.add(grouped.map(|it| (&it.form_id[..], it.measured_g_cm3 / it.isotope_mass_ratio)));
+    for substance in entries.substances() {
+        let of_form =
+            |it: &&ScoredEntry| Some((it.form?, it.measured_g_cm3 / it.isotope_mass_ratio));
+        scatter.add(substance.iter().filter_map(of_form));
     }
     let row = |(between, groups, variances): (&str, &str, Vec<f64>)| {
         let variance = mean(variances.iter().copied())?;

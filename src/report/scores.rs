@@ -1,14 +1,18 @@
-//! The error of each model on each molecule.
+//! The error of each model on each molecule, for the report and the viewer.
 
+use anyhow::Result;
 use models::density::DensityModel;
 use models::fitting::{Comparison, Subset};
 use models::forms::mean_over_forms;
-use store::ScoredEntry;
+use store::{ScoredEntry, Store};
+
+/// The entries that count in statistics. Those of one substance are together.
+pub struct CountedEntries<'a>(Vec<&'a ScoredEntry>);
 
 /// One molecule under one model, averaged over its forms.
-pub(super) struct ScoredMolecule<'a> {
+pub struct ScoredMolecule<'a> {
     /// Never empty.
-    pub entries: &'a [ScoredEntry],
+    pub entries: &'a [&'a ScoredEntry],
     pub subset: Subset,
     /// In g/cm3.
     pub density: Comparison,
@@ -16,67 +20,116 @@ pub(super) struct ScoredMolecule<'a> {
     pub h_b: f64,
 }
 
-/// Every model that has predictions, with its molecules among those that are `wanted`.
-/// `entries` are in the order of their molecules.
-pub(super) fn by_model<'a>(
-    entries: &'a [ScoredEntry],
-    wanted: impl Fn(&ScoredEntry) -> bool,
-) -> Vec<(DensityModel, Vec<ScoredMolecule<'a>>)> {
-    let molecules = entries.chunk_by(|a, b| a.molecule_key == b.molecule_key);
-    let molecules: Vec<_> = molecules.filter(|entries| entries.iter().all(&wanted)).collect();
-    let of_model = |(column, model): (usize, DensityModel)| {
-        let scored = |&entries: &&'a [ScoredEntry]| {
-            let predicted =
-                || entries.iter().filter(|entry| entry.predicted_g_cm3[column].is_some());
-            let average = |value: &dyn Fn(&ScoredEntry) -> f64| {
-                mean_over_forms(predicted().map(|e| (e.form_id.as_str(), value(e))))
-            };
-            let subset = Subset::of(model, entries[0].is_seen, entries[0].is_nitro);
-            let predicted_g_cm3 = average(&|e| e.predicted_g_cm3[column].unwrap_or_default())?;
-            let density = Comparison::new(average(&|e| e.measured_g_cm3)?, predicted_g_cm3);
-            let (eta, h_b) = (average(&|e| e.eta)?, average(&|e| e.h_b)?);
-            Some(ScoredMolecule { entries, subset, density, eta, h_b })
+impl<'a> CountedEntries<'a> {
+    /// Leaves out the duplicates of entries that are grouped by substance.
+    pub fn of_grouped(entries: impl IntoIterator<Item = &'a ScoredEntry>) -> Self {
+        Self(entries.into_iter().filter(|entry| !entry.is_duplicate).collect())
+    }
+
+    /// The same, of entries in any order.
+    pub fn of(entries: impl IntoIterator<Item = &'a ScoredEntry>) -> Self {
+        let mut counted = Self::of_grouped(entries);
+        counted.0.sort_by_key(|entry| entry.substance_id);
+        counted
+    }
+
+    pub fn all(&self) -> &[&'a ScoredEntry] {
+        &self.0
+    }
+
+    pub fn substances(&self) -> impl Iterator<Item = &[&'a ScoredEntry]> {
+        self.0.chunk_by(|a, b| a.substance_id == b.substance_id)
+    }
+
+    /// Every model that has predictions, with its molecules among those that are `wanted`.
+    pub fn by_model(
+        &self,
+        wanted: impl Fn(&ScoredEntry) -> bool,
+    ) -> Vec<(DensityModel, Vec<ScoredMolecule<'_>>)> {
+        let substances = || self.substances().filter(|all| all.iter().all(|entry| wanted(entry)));
+        let of_model = |model| {
+            (model, Vec::from_iter(substances().filter_map(|all| ScoredMolecule::of(all, model))))
         };
-        (model, molecules.iter().filter_map(scored).collect::<Vec<_>>())
-    };
-    DensityModel::all().enumerate().map(of_model).filter(|model| !model.1.is_empty()).collect()
+        DensityModel::all().map(of_model).filter(|model| !model.1.is_empty()).collect()
+    }
+}
+
+impl<'a> ScoredMolecule<'a> {
+    /// `None` unless the model predicts one of the substance's entries.
+    pub fn of(entries: &'a [&'a ScoredEntry], model: DensityModel) -> Option<Self> {
+        let predicted = || entries.iter().filter(|entry| entry.predicted_g_cm3(model).is_some());
+        let first = predicted().next()?;
+        let average = |value: &dyn Fn(&ScoredEntry) -> Option<f64>| match entries {
+            // Most substances have one entry, and grouping it would take most of the time.
+            [only] => value(only),
+            _ => mean_over_forms(predicted().filter_map(|entry| Some((entry.form, value(entry)?)))),
+        };
+        Some(Self {
+            entries,
+            subset: Subset::of(model, first.is_seen, first.is_nitro),
+            density: Comparison::new(
+                average(&|entry| Some(entry.measured_g_cm3))?,
+                average(&|entry| entry.predicted_g_cm3(model))?,
+            ),
+            eta: average(&|entry| Some(entry.eta))?,
+            h_b: average(&|entry| Some(entry.h_b))?,
+        })
+    }
+}
+
+/// What a reader must know before quoting the scores.
+pub fn caveats(store: &Store) -> Result<Vec<String>> {
+    let ungrouped = (!store.has_forms()?).then_some(
+        "The entries are not yet grouped into forms, so each counts. xtalrho run groups them.",
+    );
+    let refitted =
+        store.setting("equations_refitted")?.is_some_and(|value| value == "true").then_some(
+            "Refitted coefficients from models.equations were in use. If they were fitted on these \
+         crystals, their rows include training molecules: quote the test figures of xtalrho fit.",
+        );
+    Ok(ungrouped.into_iter().chain(refitted).map(str::to_owned).collect())
+}
+
+/// Which models of the last run were the user's own.
+pub fn refitted_models(store: &Store) -> Result<Option<String>> {
+    Ok(store.setting("refitted_models")?.filter(|text| !text.is_empty()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn entry(molecule: &str, is_seen: bool, measured_g_cm3: f64, graph_g_cm3: f64) -> ScoredEntry {
-        let predicted = |model| (model == DensityModel::Graph).then_some(graph_g_cm3);
-        let predicted_g_cm3 = DensityModel::all().map(predicted).collect();
-        let [molecule_key, identifier, formula] = [molecule; 3].map(str::to_owned);
-        let (is_nitro, eta, h_b) = (true, 1.0, 0.0);
+    fn entry(
+        substance_id: i64,
+        is_seen: bool,
+        measured_g_cm3: f64,
+        graph_g_cm3: f64,
+    ) -> ScoredEntry {
+        let mut predictions_g_cm3 = [f64::NAN; DensityModel::COUNT];
+        predictions_g_cm3[DensityModel::Graph.place()] = graph_g_cm3;
+        let form = Some(if measured_g_cm3 > 2.0 { 1 } else { 2 });
         ScoredEntry {
-            molecule_key,
-            form_id: if measured_g_cm3 > 2.0 { "dense" } else { "light" }.to_owned(),
-            isotope_mass_ratio: 1.0,
-            identifier,
-            formula,
+            substance_id,
+            form,
             is_seen,
-            is_nitro,
-            is_ambient: true,
-            eta,
-            h_b,
             measured_g_cm3,
-            predicted_g_cm3,
+            predictions_g_cm3,
+            ..ScoredEntry::default()
         }
     }
 
     #[test]
     fn a_molecule_and_each_of_its_forms_count_once_and_seen_ones_count_apart() {
         let entries = [
-            entry("a", false, 1.89, 2.1),
-            entry("a", false, 1.91, 2.1),
-            entry("a", false, 2.1, 2.1),
-            entry("b", false, 1.0, 0.99),
-            entry("c", true, 1.0, 1.0),
+            entry(1, false, 1.89, 2.1),
+            entry(2, false, 1.0, 0.99),
+            entry(1, false, 1.91, 2.1),
+            ScoredEntry { is_duplicate: true, ..entry(1, false, 1.91, 2.1) },
+            entry(3, true, 1.0, 1.0),
+            entry(1, false, 2.1, 2.1),
         ];
-        let [(_, graph)] = &by_model(&entries, |_| true)[..] else { panic!("one model predicts") };
+        let counted = CountedEntries::of(&entries);
+        let [(_, graph)] = &counted.by_model(|_| true)[..] else { panic!("one model predicts") };
         let found =
             graph.iter().map(|m| format!("{:?} {:.1}", m.subset, m.density.error_percent()));
         assert_eq!(Vec::from_iter(found), ["Unseen 5.0", "Unseen -1.0", "Seen 0.0"]);

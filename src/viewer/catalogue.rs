@@ -18,7 +18,7 @@ use models::rules::{Outcome, Rule};
 use crate::funnel::Funnel;
 use crate::search::Index;
 use crate::terminal::Progress;
-use store::{CatalogueRow, PlottedEntry, Searched, Store};
+use store::{CatalogueRow, ScoredEntry, Searched, Store};
 
 /// Few enough that a run waits only for hundredths of a second.
 const IDS_IN_A_BATCH: i64 = 2048;
@@ -74,7 +74,7 @@ pub fn symbols(formula: &str) -> impl Iterator<Item = &str> {
 #[derive(Default)]
 pub struct EntryBatch {
     pub summaries: Vec<EntrySummary>,
-    pub plotted: Vec<PlottedEntry>,
+    pub scored: Vec<ScoredEntry>,
     /// The lines of the funnel that occur here.
     pub steps: Vec<String>,
     pub index: Index,
@@ -82,10 +82,10 @@ pub struct EntryBatch {
 
 impl EntryBatch {
     fn read(store: &Store, ids: &Range<i64>) -> Result<Self> {
-        let mut batch = Self { plotted: store.plotted_entries(ids)?, ..Self::default() };
+        let mut batch = Self { scored: store.scored_entries_in(ids)?, ..Self::default() };
         store.catalogue_rows(ids, |row| batch.add(&row))?;
         batch.summaries.shrink_to_fit();
-        batch.plotted.shrink_to_fit();
+        batch.scored.shrink_to_fit();
         // A copy has no spare room.
         batch.index = batch.index.clone();
         Ok(batch)

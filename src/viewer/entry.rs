@@ -10,13 +10,13 @@ use super::layout::{
     self, ListedDensity, ROWS_ON_A_PAGE, Section, badge, facts, fixed, formula, page, text,
     value_text,
 };
-use super::{Unanswerable, Viewer, drawings, entries};
+use super::{Unanswerable, Viewer, drawings, entries, jobs};
 use crate::config::Config;
-use crate::facts::{Fact, listed, of_entry, surface_and_doubt};
+use crate::facts::{Fact, of_entry};
 use crate::overrides::Snippets;
 use crate::project;
 use crate::stored_crystals::{inspect_entry, is_read_quickly};
-use store::{EntryDensity, ListedEntry, Store};
+use store::{ListedEntry, Store};
 
 /// The entry that the address names.
 pub fn find(store: &Store, address: &Address) -> Result<ListedEntry> {
@@ -63,6 +63,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
                 p { "There are " (others.len()) " in all. " a href=(Address::of("/entries", "q", smiles)) { "Search for this substance" } "." }
             }
         }
+        @if let Some(key) = &entry.molecule_key { (jobs::section(viewer, store, key)) }
         (layout::molecule_facts(&known))
         (facts(&known, "descriptors", "Descriptors"))
         (facts(&known, "entry", "Details"))
@@ -165,17 +166,7 @@ fn scene(address: &Address) -> Markup {
 }
 
 fn densities(store: &Store, entry: &ListedEntry) -> Result<Markup> {
-    let listed = |density: EntryDensity| {
-        let seen =
-            (density.model == "graph" && entry.is_seen).then(|| "in its training set".to_owned());
-        let note = listed(surface_and_doubt(&density).into_iter().chain([seen]), "; ");
-        ListedDensity {
-            model: density.model,
-            g_cm3: density.g_cm3,
-            interval_g_cm3: density.interval_g_cm3,
-            note,
-        }
-    };
+    let listed = |density| ListedDensity::of(density, entry.is_seen);
     let densities = Vec::from_iter(store.entry_densities(entry.entry_id)?.into_iter().map(listed));
     Ok(html! {
         h2 { "Density" }

@@ -1,9 +1,7 @@
 //! The frame of every page, and the parts that several share. The templates escape all that they are given.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use anyhow::Result;
 use formats::cell::Cell;
 use maud::{DOCTYPE, Markup, Render, html};
 pub use models::decimals::{fixed, signed};
@@ -12,8 +10,9 @@ use models::fitting;
 use super::address::Address;
 use super::catalogue::Catalogue;
 use super::http::Response;
-use crate::facts::Fact;
+use crate::facts::{Fact, listed, surface_and_doubt};
 use formats::printable;
+use store::EntryDensity;
 
 pub const ROWS_ON_A_PAGE: usize = 25;
 
@@ -112,8 +111,8 @@ pub fn drawing(smiles: &str) -> Markup {
 /// A word such as `accepted` or `fail`, in its colour.
 pub fn badge(word: &str) -> Markup {
     let class = match word {
-        "accepted" | "pass" | "done" => "good",
-        "rejected" | "unreadable" | "fail" | "failed" => "bad",
+        "accepted" | "pass" | "predicted" | "done" => "good",
+        "rejected" | "unreadable" | "fail" | "refused" | "failed" => "bad",
         _ => "open",
     };
     html! { span class={ "badge " (class) } { (text(word)) } }
@@ -128,25 +127,6 @@ pub fn lag_notice(catalogue: &Catalogue) -> Markup {
     }
 }
 
-/// The places in a list that the address asks for.
-pub fn places(address: &Address) -> Result<Range<usize>> {
-    let before = address.number::<u32>("page")?.unwrap_or(1).saturating_sub(1) as usize;
-    Ok(before * ROWS_ON_A_PAGE..(before + 1) * ROWS_ON_A_PAGE)
-}
-
-pub fn pager(address: &Address, places: &Range<usize>, total: usize) -> Markup {
-    let (page, last) = (places.end / ROWS_ON_A_PAGE, total.div_ceil(ROWS_ON_A_PAGE).max(1));
-    html! {
-        @if last > 1 || page > 1 {
-            nav.pager aria-label="Pages" {
-                @if page > 1 { a rel="prev" href=(address.with("page", last.min(page - 1))) { "Previous" } }
-                span { "Page " (grouped(page)) " of " (grouped(last)) }
-                @if page < last { a rel="next" href=(address.with("page", page + 1)) { "Next" } }
-            }
-        }
-    }
-}
-
 /// One model's density at 298 K.
 pub struct ListedDensity {
     pub model: String,
@@ -154,6 +134,20 @@ pub struct ListedDensity {
     pub interval_g_cm3: Option<[f64; 2]>,
     /// Its level and geometry, and any doubt.
     pub note: String,
+}
+
+impl ListedDensity {
+    /// `is_seen` if the graph model was trained on the substance.
+    pub fn of(density: EntryDensity, is_seen: bool) -> Self {
+        let seen = (density.model == "graph" && is_seen).then(|| "in its training set".to_owned());
+        let note = listed(surface_and_doubt(&density).into_iter().chain([seen]), "; ");
+        Self {
+            model: density.model,
+            g_cm3: density.g_cm3,
+            interval_g_cm3: density.interval_g_cm3,
+            note,
+        }
+    }
 }
 
 /// Each model's density, on a scale that they share with the measured one.
@@ -219,7 +213,6 @@ pub fn molecule_facts(all: &[Fact]) -> Markup {
         (facts(all, "terms", "The equations term by term, in g/cm³"))
         (facts(all, "forms", "Forms"))
         (facts(all, "surfaces", "Surfaces"))
-        (facts(all, "dft jobs", "DFT jobs"))
         (facts(all, "electronic", "Electronic properties"))
     }
 }

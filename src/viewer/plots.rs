@@ -1,87 +1,73 @@
-//! The parity and error plots, in which every dot is a link to its entry.
+//! The parity and error plots, in which every dot is a link to its entries.
+
+mod choice;
+mod empty;
+pub mod errors;
+mod scores;
 
 use anyhow::Result;
-use maud::html;
+use maud::{Markup, html};
 use models::density::DensityModel;
 use models::fitting::Subset;
-use pictures::DENSE_POINTS;
-use pictures::accuracy::{DensityPoint, scatter_plots};
-use serde_json::json;
+use pictures::accuracy::Scatter;
 
-use super::address::{Address, misread};
+use super::Viewer;
+use super::address::Address;
 use super::http::Response;
-use super::layout::{Section, fixed, grouped, lag_notice, page, text};
-use super::{Viewer, entry};
-use store::{PlottedEntry, Store};
-
-/// `column` is the model's place in [`DensityModel::all`].
-fn point(entry: &PlottedEntry, column: usize, model: DensityModel) -> Option<DensityPoint<i64>> {
-    let predicted_g_cm3 = f64::from(entry.predicted_g_cm3[column]);
-    predicted_g_cm3.is_finite().then(|| DensityPoint {
-        id: entry.entry_id,
-        subset: Subset::of(model, entry.is_seen, entry.is_nitro),
-        measured_g_cm3: entry.measured_g_cm3.into(),
-        predicted_g_cm3,
-        eta: entry.eta.into(),
-        h_b: entry.h_b.into(),
-    })
-}
+use super::layout::{Section, grouped, lag_notice, page, text};
+use crate::report::scores::{caveats, refitted_models};
+use choice::Choice;
 
 pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
-    let catalogue = viewer.catalogue.current()?;
-    let model = match address.get("model") {
-        "" => DensityModel::Graph,
-        name => name
-            .parse()
-            .map_err(|cause| misread(format!("There is no model '{name}': {cause}.")))?,
-    };
-    let column = DensityModel::all().take_while(|&other| other != model).count();
-    let entries = catalogue.batches().flat_map(|batch| &batch.plotted);
-    let points = entries.filter_map(|entry| point(entry, column, model));
-    let count = |subset| (subset, points.clone().filter(|point| point.subset == subset).count());
-    let counts = Vec::from_iter(Subset::all_of(model).into_iter().map(count));
-    let total: usize = counts.iter().map(|counted| counted.1).sum();
+    let (catalogue, store) = (viewer.catalogue.current()?, viewer.store()?);
+    let choice = Choice::of(address, &catalogue)?;
     let body = html! {
+        link rel="stylesheet" href="plots.css";
         h1 { "Predicted against measured" }
         (lag_notice(&catalogue))
-        nav.choices aria-label="Models" {
-            @for other in DensityModel::all() {
-                a href=(address.with("model", other)) aria-current=[(other == model).then_some("true")] { (other) }
-            }
-        }
-        @if total == 0 {
-            p.empty {
-                "No accepted entry has both a density at 298 K and a prediction by " (model) ". "
-                @if let DensityModel::Equation(_) = model {
-                    "The equations need surfaces: give them with " code { "xtalrho run --qc FOLDER" } ", or make them with " code { "xtalrho dft" } "."
-                } @else { a href="/" { "The funnel" } " shows where the entries went." }
-            }
+        nav.choices aria-label="Models" { @for model in DensityModel::all() {
+            a href=(Address::of("/plots", "model", model)) aria-current=[choice.models().any(|it| it == model).then_some("true")] { (model) }
+        } }
+        @if choice.entries.is_empty() {
+            p.empty { (empty::cause(viewer, &store, &choice)?) }
         } @else {
-            p {
-                "Each dot is an accepted entry, at 298 K. Point at one to see its molecule, and click to open it; or list "
-                a href="/entries?step=accepted&sort=-error" { "the graph model's largest errors" } "."
-                @if total > DENSE_POINTS { " Where dots would hide each other, one stands for all." }
+            @for caveat in refitted_models(&store)?.into_iter().chain(caveats(&store)?) { p.notice { (text(&caveat)) } }
+            (scores::tables(&choice))
+            (plots(&choice))
+            @if let Some(other) = choice.swapped() { (plots(&other)) }
+            p.quiet {
+                "Each dot is an accepted entry, with its density brought to 298 K. Point at one to see it, and click to open it, \
+                 or to list all that are on that spot. " i { "η" } " is the flatness of the largest molecule in the crystal: 1 if it is flat, \
+                 and less the rounder it is. " i { "H" } sub { "b" } " is the percentage of its atoms that are H on N or O, and so can \
+                 give hydrogen bonds."
             }
-            p { @for (series, &(subset, count)) in counts.iter().enumerate() {
-                @if count > 0 { span class={ "series" (series) } { "● " } (subset.label()) ": " (grouped(count)) " \u{2003}" }
-            } }
-            div.plots { @for (_, plot) in scatter_plots(model, points) {
-                figure { figcaption { (plot.title) } (plot.linked_svg(&|id| format!("/entry?id={id}"))) }
-            } }
+            (errors::largest(&store, &choice)?)
+            @if let Some(other) = choice.swapped() { (errors::largest(&store, &other)?) }
             div #pointed hidden role="tooltip" {}
-            link rel="stylesheet" href="/plots.css";
-            script type="module" src="/plots.js" {}
+            script type="module" src="plots.js" {}
         }
     };
     Ok(page("Plots", Section::Plots, body))
 }
 
-/// What is shown of a dot that is pointed at.
-pub fn label(store: &Store, address: &Address) -> Result<Response> {
-    let entry = entry::find(store, address)?;
-    let measured = fixed(entry.measured_298k_g_cm3, 3);
-    let label = format!("{}, measured {measured} g/cm³", text(&entry.identifier));
-    let drawing =
-        Address::of("/drawing.svg", "smiles", entry.smiles.unwrap_or_default()).to_string();
-    Ok(Response::new("application/json", json!({ "label": label, "drawing": drawing }).to_string()))
+fn plots(choice: &Choice<'_>) -> Markup {
+    let count = |subset| choice.points().filter(|point| point.subset == subset).count();
+    html! {
+        h2 { "Plots of " (choice.model) }
+        p.legend { @for (series, subset) in Subset::all_of(choice.model).into_iter().enumerate() {
+            @if let count @ 1.. = count(subset) {
+                span { span class={ "series" (series) } { "● " } (subset.label()) ": " (grouped(count)) @if count == 1 { " entry" } @else { " entries" } }
+            }
+        } }
+        div.plots { @for kind in Scatter::ALL { (figure(choice, kind)) } }
+    }
+}
+
+fn figure(choice: &Choice<'_>, kind: Scatter) -> Markup {
+    let (plot, list) = (choice.plot(kind), choice.address("/errors").with("plot", kind.name()));
+    let link = |entry_id: &i64, on_the_spot| match on_the_spot {
+        1 => format!("entry?id={entry_id}"),
+        _ => format!("{list}&id={entry_id}"),
+    };
+    html! { figure data-card=(list.at("/card")) { figcaption { (plot.title) } (plot.linked_svg(&link)) } }
 }

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use models::rules::{Outcome, Rule};
 use rayon::prelude::*;
 
-use super::address::{Address, misread};
+use super::address::misread;
 use super::catalogue::{Catalogue, ElementSet, EntryBatch, EntrySummary, symbols};
 use super::form::{Form, kelvin};
 use super::layout::text;
@@ -21,25 +21,6 @@ pub fn verdicts() -> impl Iterator<Item = (String, (Rule, Outcome))> {
         Rule::ALL.map(|rule| (format!("{}: {}", rule.name(), outcome.name()), (rule, outcome)))
     };
     [Outcome::Fail, Outcome::Unknown].into_iter().flat_map(of)
-}
-
-/// What the two fields of a list ask for.
-pub fn search_in(address: &Address) -> Result<Search> {
-    let field = |name| Some(address.get(name)).filter(|text| !text.is_empty());
-    Search::new(field("q"), field("matching")).map_err(refusal)
-}
-
-/// For what is wrong with those fields.
-fn refusal(error: anyhow::Error) -> anyhow::Error {
-    misread(format!("{error:#}"))
-}
-
-/// Those fields. `label` names what the first one takes.
-pub fn search_fields(address: &Address, label: &str) -> Markup {
-    html! {
-        label.wide { (label) input type="search" name="q" value=(address.get("q")) spellcheck="false"; }
-        label { "Substructure, in SMARTS" input name="matching" value=(address.get("matching")) spellcheck="false"; }
-    }
 }
 
 /// How the text was read, or else why nothing is found.

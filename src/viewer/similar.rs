@@ -8,7 +8,7 @@ use store::Store;
 
 use super::Viewer;
 use super::address::Address;
-use super::layout::{drawing, error_percent, fixed, formula, text};
+use super::layout::{drawing, error_percent, fixed, formula, number_cell, text};
 use crate::isomers::stored_substance;
 use crate::similar::{MeasuredSubstances, SimilarCrystal};
 
@@ -68,11 +68,11 @@ fn table(crystals: &[SimilarCrystal]) -> Markup {
                     td { @if let Some(smiles) = &entry.smiles { (drawing(smiles)) } }
                     th scope="row" { a href=(Address::of("/entry", "id", entry.entry_id)) { (text(&entry.identifier)) } }
                     td { (formula(entry.formula.as_deref())) }
-                    td.number { (fixed(f64::from(crystal.similarity), 2)) }
-                    td.number { (fixed(entry.measured_298k_g_cm3, 3)) }
-                    td.number { (fixed(entry.graph_g_cm3, 3)) }
-                    td.number { (error_percent(entry.graph_g_cm3, entry.measured_298k_g_cm3)) }
-                    td { @if entry.is_seen { "yes" } @else { "no" } }
+                    (number_cell("Similarity", fixed(f64::from(crystal.similarity), 2)))
+                    (number_cell("Measured", fixed(entry.measured_298k_g_cm3, 3)))
+                    (number_cell("Graph model", fixed(entry.graph_g_cm3, 3)))
+                    (number_cell("Error, %", error_percent(entry.graph_g_cm3, entry.measured_298k_g_cm3)))
+                    td data-label="Trained on it" { @if entry.is_seen { "yes" } @else { "no" } }
                     td.quiet { (text(&crystal.note().unwrap_or_default())) }
                 }
             } }

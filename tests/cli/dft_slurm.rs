@@ -11,7 +11,7 @@ const SBATCH: &str = r#"echo "$*" >>"$top/submitted"; id=$(grep -c '' "$top/subm
     esac; done
     for index in $(seq 0 "$last"); do echo "$name $index $id PENDING" >>"$top/queue"; done"#;
 
-fn cluster(settings: &str) -> Scratch {
+pub fn cluster(settings: &str) -> Scratch {
     let scratch = Scratch::with_molecules(settings);
     scratch.program(
         "scontrol",

@@ -1,14 +1,17 @@
 //! `xtalrho view`
 
 mod browser;
+mod candidates;
 mod changes;
 mod firefox;
 mod forms;
 mod guards;
 mod in_chromium;
 mod in_firefox;
+mod jobs;
 mod limits;
 mod pages;
+mod plots;
 mod proxies;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -29,6 +32,27 @@ fn entry_id(scratch: &Scratch, identifier: &str) -> String {
     scratch
         .sql(&format!("SELECT entry_id FROM entries WHERE identifier = '{identifier}'"))
         .remove(0)
+}
+
+/// The text of each cell in the body of the first table whose tag has this attribute.
+fn cells(page: &str, attribute: &str) -> Vec<Vec<String>> {
+    let text = |cell: &str| {
+        let pieces = cell.split('<').map(|piece| piece.split_once('>').map_or("", |piece| piece.1));
+        String::from_iter(pieces).replace("&quot;", "\"").trim().to_owned()
+    };
+    let cells = |row: &str| row.split("<t").skip(1).map(text).collect();
+    table_rows(page, attribute).map(cells).collect()
+}
+
+fn table_rows<'a>(page: &'a str, attribute: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let table = page.split_once(attribute).expect(attribute).1.split_once("</table>").unwrap().0;
+    table.split_once("<tbody>").unwrap().1.split("<tr>").skip(1)
+}
+
+/// The target of the first link in some HTML.
+fn link_in(html: &str) -> String {
+    let href = html.split_once("href=\"").unwrap().1.split('"').next().unwrap();
+    format!("/{}", href.replace("&amp;", "&"))
 }
 
 fn free_port() -> u16 {

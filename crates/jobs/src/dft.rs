@@ -16,6 +16,7 @@ mod settings;
 mod slurm;
 mod starts;
 mod status;
+mod unrecorded;
 mod xtb;
 
 use std::path::Path;

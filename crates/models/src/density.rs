@@ -37,6 +37,15 @@ impl DensityModel {
         Self::WITHOUT_SURFACE.into_iter().chain(Equation::ALL.map(Self::Equation))
     }
 
+    /// Where it stands in [`Self::all`].
+    pub fn place(self) -> usize {
+        match self {
+            Self::Graph => 0,
+            Self::Hofmann => 1,
+            Self::Equation(equation) => Self::WITHOUT_SURFACE.len() + equation as usize,
+        }
+    }
+
     /// The name in SQL and on the command line.
     pub fn name(self) -> &'static str {
         match self {
@@ -68,5 +77,15 @@ impl TryFrom<String> for DensityModel {
 impl fmt::Display for DensityModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_model_knows_its_place() {
+        assert!(DensityModel::all().map(DensityModel::place).eq(0..DensityModel::COUNT));
     }
 }

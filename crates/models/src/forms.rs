@@ -96,7 +96,7 @@ pub fn group(
 
 impl Determination {
     /// The best sorts first.
-    fn rank(&self) -> (bool, u64, u32, u32) {
+    pub fn rank(&self) -> (bool, u64, u32, u32) {
         let raised_kpa = self.pressure_kpa.filter(|&kpa| kpa > RAISED_PRESSURE_KPA).unwrap_or(0.0);
         let steps_from_room = match self.temperature_k {
             _ if self.is_ambient => 0,

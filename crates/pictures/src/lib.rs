@@ -26,7 +26,7 @@ use models::rules::{Outcome, Rule};
 
 pub use contents::Contents;
 pub use packing::PackingScene;
-pub use plot::{DENSE_POINTS, Plot};
+pub use plot::Plot;
 pub use scene::Scene;
 pub use sheet::no_drawing_svg;
 pub use structure::structure_svg;

@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use axis::{Axis, round_step};
-pub use dots::DENSE_POINTS;
 
 /// The most bars that a histogram has.
 const MAX_BARS: f64 = 60.0;
@@ -28,6 +27,8 @@ pub struct Plot<Id = String> {
     kind: PlotKind,
     series: Vec<Series<Id>>,
     curves: Vec<Vec<Point>>,
+    /// Points that are not drawn, and that the axes hold too.
+    corners: Vec<Point>,
     /// Straight lines across the plot: slope, intercept, and whether it is dashed.
     guides: Vec<(f64, f64, bool)>,
 }
@@ -135,9 +136,20 @@ impl<Id: Default> Plot<Id> {
         self
     }
 
+    /// Widens the axes to hold these points too, so that several plots can have the same axes.
+    pub fn covering(mut self, points: impl IntoIterator<Item = Point>) -> Self {
+        let widened = |[low, high]: [Point; 2], [x, y]: Point| {
+            [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
+        };
+        let nothing = [[f64::INFINITY; 2], [f64::NEG_INFINITY; 2]];
+        let corners = points.into_iter().filter(is_finite).fold(nothing, widened);
+        self.corners.extend(corners.into_iter().filter(is_finite));
+        self
+    }
+
     fn axes(&self) -> [Axis; 2] {
-        let points =
-            || self.series.iter().map(|series| &series.points).chain(&self.curves).flatten();
+        let drawn = || self.series.iter().map(|series| &series.points).chain(&self.curves);
+        let points = || drawn().flatten().chain(&self.corners);
         let along = |axis: usize| points().map(move |point| point[axis]);
         let from_zero = |high: f64| Axis { low: 0.0, high: if high > 0.0 { high } else { 1.0 } };
         match &self.kind {
@@ -228,21 +240,57 @@ mod tests {
         let plot = Plot::scatter("", "", "").identified_points("", points);
         let svg = plot.svg().0;
         assert!(svg.len() < 270_000 && svg.matches('<').count() < 150, "{}", svg.len());
-        let linked = plot.linked_svg(&|id| format!("/{id}")).0;
+        let linked = plot.linked_svg(&|id, _| format!("/{id}")).0;
         assert!((5000..=101 * 101).contains(&linked.matches("<a ").count()));
         assert!(linked.contains("href=\"/outlier\""));
     }
 
     #[test]
-    fn each_of_a_few_points_links_to_its_own_identifier() {
-        let points = [([f64::NAN, 1.0], 1), ([1.0, 2.0], 2), ([1.0, 2.0], 3), ([1.5, 1.5], 4)];
-        let plot = Plot::parity("", "", "").identified_points("", points);
-        let svg = plot.linked_svg(&|id| format!("/{id}")).0;
+    fn each_of_a_few_points_has_a_link_that_knows_whether_it_is_alone() {
+        let points = [([f64::NAN, 1.0], 1), ([1.0, 2.0], 2), ([1.5, 1.5], 4)];
+        let plot = Plot::parity("", "", "")
+            .identified_points("", points)
+            .identified_points("", [([1.001, 2.0], 3)]);
+        let svg = plot.linked_svg(&|id, count| format!("{id} of {count}")).0;
         let document = usvg::roxmltree::Document::parse(&svg).unwrap();
         let links = document.descendants().filter_map(|link| {
             Some((link.attribute("href")?, link.first_child()?.attribute("cx")?))
         });
-        assert_eq!(Vec::from_iter(links), [("/2", "11.1"), ("/3", "11.1"), ("/4", "150.0")]);
+        assert_eq!(
+            Vec::from_iter(links),
+            [("3 of 2", "11.4"), ("2 of 2", "11.1"), ("4 of 1", "150.0")]
+        );
+        assert_eq!([3, 4, 1].map(|id| plot.on_the_spot_of(&id)), [vec![&2, &3], vec![&4], vec![]]);
+    }
+
+    #[test]
+    fn every_point_of_a_dense_plot_is_on_the_spot_of_a_link() {
+        let point = |id: u32| ([id * 37 % 101, id * 53 % 103].map(|at| f64::from(at).powi(9)), id);
+        let plot = Plot::scatter("", "", "").identified_points("", (0..2100).map(point));
+        let linked = std::cell::RefCell::new(Vec::new());
+        plot.linked_svg(&|&id, count| {
+            linked.borrow_mut().push((id, count));
+            String::new()
+        });
+        let (linked, mut reached) = (linked.take(), std::collections::BTreeSet::<&u32>::new());
+        for (id, count) in &linked {
+            let on_the_spot = plot.on_the_spot_of(id);
+            assert_eq!(on_the_spot.len(), *count);
+            reached.extend(on_the_spot);
+        }
+        assert!(linked.len() < 1000 && reached.len() == 2100, "{} {}", linked.len(), reached.len());
+    }
+
+    #[test]
+    fn plots_that_cover_the_same_points_have_the_same_axes() {
+        let all = [[1.0, -9.0], [2.0, 1.0], [4.0, 3.0]];
+        let axes = |shown: &[Point]| {
+            format!(
+                "{:?}",
+                <Plot>::scatter("", "", "").points("", shown.to_vec()).covering(all).axes()
+            )
+        };
+        assert_eq!(axes(&all[1..2]), axes(&all));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! What the viewer's pages read. Each statement is short, since a reader keeps a run from committing.
 
+mod candidates;
 mod catalogue;
 
 use anyhow::Result;
@@ -7,7 +8,8 @@ use rusqlite::Row;
 
 use super::views::Subject;
 use super::{Store, from_row};
-pub use catalogue::{CatalogueRow, PlottedEntry};
+pub use candidates::{CandidateName, ListedCandidate};
+pub use catalogue::CatalogueRow;
 
 /// That of the entry `e`: from its sites, else as its file states it.
 pub(super) const FORMULA: &str = "coalesce(e.formula, e.stated_formula)";
@@ -53,37 +55,16 @@ pub struct EntryDensity {
     pub error_298k_percent: Option<f64>,
 }
 
-/// A candidate as a list shows it.
-pub struct ListedCandidate {
-    pub candidate_id: i64,
-    pub name: String,
-    pub formula: Option<String>,
-    pub smiles: Option<String>,
-    pub graph_g_cm3: Option<f64>,
-    pub interval_g_cm3: Option<[f64; 2]>,
-    pub shape_hbond_g_cm3: Option<f64>,
-    pub problem: Option<String>,
-    pub note: Option<String>,
-}
-
-/// A DFT job as a list shows it.
-pub struct ListedJob {
-    pub job: String,
-    pub identifier: String,
-    pub smiles: Option<String>,
-    pub entry_id: Option<i64>,
-    pub candidate_id: Option<i64>,
-    pub level: String,
-    pub geometry: String,
-    pub engine: Option<String>,
-    pub state: String,
-    pub attempts: i64,
-    pub wall_s: Option<f64>,
-    pub cause: Option<String>,
-}
-
 fn interval(row: &Row<'_>) -> rusqlite::Result<Option<[f64; 2]>> {
     Ok(Option::zip(row.get("low")?, row.get("high")?).map(|(low, high)| [low, high]))
+}
+
+fn density(row: &Row<'_>) -> rusqlite::Result<EntryDensity> {
+    let convert = from_row! { row => EntryDensity {
+        model, g_cm3, is_in_domain, note, error_percent, error_298k_percent,
+        level_and_geometry: Option::zip(row.get("level")?, row.get("geometry")?), interval_g_cm3: interval(row)?,
+    } };
+    convert(row)
 }
 
 impl Store {
@@ -121,44 +102,6 @@ impl Store {
     pub fn entry_densities(&self, entry_id: i64) -> Result<Vec<EntryDensity>> {
         let sql = "SELECT *, density_g_cm3 AS g_cm3, low_g_cm3 AS low, high_g_cm3 AS high, in_domain AS is_in_domain
                    FROM predictions WHERE entry_id = ?1";
-        let density = from_row! { row => EntryDensity {
-            model, g_cm3, is_in_domain, note, error_percent, error_298k_percent,
-            level_and_geometry: Option::zip(row.get("level")?, row.get("geometry")?), interval_g_cm3: interval(row)?,
-        } };
         self.rows(sql, [entry_id], density)
-    }
-
-    /// Every candidate, the densest first.
-    pub fn densest_candidates(&self) -> Result<Vec<i64>> {
-        self.values("SELECT candidate_id FROM candidates ORDER BY graph_g_cm3 DESC, 1", [])
-    }
-
-    /// A candidate, if it still exists.
-    pub fn listed_candidate(&self, candidate_id: i64) -> Result<Option<ListedCandidate>> {
-        let sql = "SELECT *, graph_low_g_cm3 AS low, graph_high_g_cm3 AS high FROM candidates WHERE candidate_id = ?1";
-        let candidate = from_row! { row => ListedCandidate {
-            candidate_id, name, formula, smiles, graph_g_cm3, shape_hbond_g_cm3, problem, note, interval_g_cm3: interval(row)?,
-        } };
-        self.first(sql, [candidate_id], candidate)
-    }
-
-    /// How many DFT jobs are in each state.
-    pub fn job_state_counts(&self) -> Result<Vec<(String, i64)>> {
-        self.tuples("SELECT state, count(*) FROM dft_jobs GROUP BY 1", [])
-    }
-
-    /// Some of the jobs in one state, or in any if that is empty.
-    pub fn listed_jobs(&self, state: &str, offset: i64, limit: i64) -> Result<Vec<ListedJob>> {
-        let sql = "WITH j AS (SELECT * FROM dft_jobs WHERE ?1 IN ('', state) ORDER BY job LIMIT ?3 OFFSET ?2)
-                   SELECT *, coalesce((SELECT smiles FROM substance_rows WHERE molecule_key = j.molecule_key),
-                              (SELECT smiles FROM computed_isomers WHERE isomer_key = j.molecule_key)) AS smiles,
-                          (SELECT entry_id FROM entries WHERE molecule_key = j.molecule_key AND +identifier = j.identifier) AS entry_id,
-                          (SELECT candidate_id FROM candidate_rows WHERE molecule_key IN
-                              (SELECT j.molecule_key UNION SELECT molecule_key FROM computed_isomers WHERE isomer_key = j.molecule_key)) AS candidate_id
-                   FROM j ORDER BY job";
-        let job = from_row! { row => ListedJob {
-            job, identifier, smiles, entry_id, candidate_id, level, geometry, engine, state, attempts, wall_s, cause,
-        } };
-        self.rows(sql, (state, offset, limit), job)
     }
 }

@@ -14,6 +14,8 @@ pub struct Candidate {
     pub name: String,
     /// The substance, or why the row has none. A row that gives only a formula needs no cause.
     pub substance: Result<CandidateSubstance, Option<String>>,
+    /// The SMILES of its row, if that is no substance or has isotopes.
+    pub given_smiles: Option<String>,
     /// The formula and Hofmann's estimate, of a row that has no substance.
     pub by_formula: Option<(String, Density)>,
     /// What the user should know of how it was read.
@@ -105,12 +107,12 @@ impl Store {
         known.map(|known| self.put_substance(&known.row)).transpose()?;
         let (atoms, bonds) =
             known.and_then(|known| known.conformer.as_ref()).map(conformers::pack).unzip();
-        let Candidate { name, note, is_crystal, .. } = candidate;
+        let Candidate { name, note, is_crystal, given_smiles, .. } = candidate;
         let (bare_formula, density) = candidate.by_formula.clone().unzip();
         let [formula_low_g_cm3, formula_high_g_cm3] =
             [0, 1].map(|end| Some(density.as_ref()?.interval_g_cm3?[end]));
         let columns = columns! {
-            path, name, note, atoms, bonds, is_crystal, bare_formula, formula_low_g_cm3, formula_high_g_cm3,
+            path, name, note, atoms, bonds, is_crystal, given_smiles, bare_formula, formula_low_g_cm3, formula_high_g_cm3,
             formula_g_cm3: density.as_ref().map(|density| density.g_cm3),
             molecule_key: known.map(|known| &known.row.key),
             smiles: known.map(|known| &known.smiles),

@@ -115,6 +115,23 @@ impl Store {
         self.exists(sql, [molecule_key, level.name(), wanted.name()])
     }
 
+    /// The entry of this molecule that a job with this identifier is for. An accepted one is preferred.
+    pub fn job_entry(&self, molecule_key: &str, identifier: &str) -> Result<Option<i64>> {
+        let sql = "SELECT entry_id FROM entries WHERE molecule_key = ?1 AND +identifier = ?2 ORDER BY status != 'accepted', 1";
+        self.first(sql, [molecule_key, identifier], |row| row.get(0))
+    }
+
+    /// The SMILES of an isomer that stands for an open candidate, once its result is collected.
+    pub fn computed_isomer_smiles(&self, isomer_key: &str) -> Result<Option<String>> {
+        let sql = "SELECT smiles FROM computed_isomers WHERE isomer_key = ?1";
+        self.first(sql, [isomer_key], |row| row.get(0))
+    }
+
+    /// How many DFT jobs were in each state when they were last recorded.
+    pub fn job_state_counts(&self) -> Result<Vec<(String, i64)>> {
+        self.tuples("SELECT state, count(*) FROM dft_jobs GROUP BY 1", [])
+    }
+
     /// Makes these the rows of `dft_jobs`, writing nothing if they already are.
     pub fn replace_dft_jobs(&self, rows: &[DftJobRow<'_>]) -> Result<()> {
         let mut expected = rows.iter().map(DftJobRow::columns);

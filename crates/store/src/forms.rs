@@ -50,11 +50,22 @@ impl Store {
 
     /// The entries of a substance, in an order that owes nothing to when they were read.
     pub fn determinations(&self, molecule_key: &str) -> Result<Vec<FingerprintedEntry>> {
-        let sql = "SELECT entry_id, coalesce(geometry_hash, block_hash), status = 'accepted', ambient IS 1, temperature_k,
-                          pressure_kpa, r_factor, density_g_cm3, fingerprint
-                   FROM entries LEFT JOIN packing_fingerprints USING (entry_id)
-                   WHERE molecule_key = ?1 ORDER BY identifier, path, line, block";
-        self.rows(sql, [molecule_key], |row| {
+        self.determinations_where(molecule_key, "TRUE")
+    }
+
+    /// Those of them that pass a test.
+    pub(super) fn determinations_where(
+        &self,
+        molecule_key: &str,
+        test: &str,
+    ) -> Result<Vec<FingerprintedEntry>> {
+        let sql = format!(
+            "SELECT entry_id, coalesce(geometry_hash, block_hash), status = 'accepted', ambient IS 1, temperature_k,
+                    pressure_kpa, r_factor, density_g_cm3, fingerprint
+             FROM entries LEFT JOIN packing_fingerprints USING (entry_id)
+             WHERE molecule_key = ?1 AND {test} ORDER BY identifier, path, line, block"
+        );
+        self.rows(&sql, [molecule_key], |row| {
             let entry = Determination {
                 entry_id: row.get(0)?,
                 geometry_hash: row.get(1)?,

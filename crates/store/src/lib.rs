@@ -46,7 +46,7 @@ use rusqlite::{
 };
 use system::lock;
 
-pub use browse::{CatalogueRow, EntryDensity, ListedCandidate, ListedEntry, PlottedEntry};
+pub use browse::{CandidateName, CatalogueRow, EntryDensity, ListedCandidate, ListedEntry};
 pub use candidates::{Candidate, CandidateSubstance, NoteTopic};
 pub use dft_jobs::DftJobRow;
 pub use digests::Digest;

@@ -1,21 +1,28 @@
 //! The entries that models are scored on.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use super::views::Subject;
 use super::{Store, from_row};
 use models::density::DensityModel;
 
-/// An accepted entry whose density at 298 K is known, and which is no duplicate.
+/// The entries `e` that can be compared with a prediction.
+const COMPARABLE: &str = "+e.status = 'accepted' AND e.density_298k_g_cm3 > 0";
+
+/// An accepted entry whose molecules and whose density at 298 K are known.
+#[derive(Default)]
 pub struct ScoredEntry {
-    pub molecule_key: String,
-    /// Empty until a run has grouped the entries.
-    pub form_id: String,
-    pub isotope_mass_ratio: f64,
+    pub entry_id: i64,
     /// Its refcode, COD number or block name.
-    pub identifier: String,
-    /// Of the molecule.
-    pub formula: String,
+    pub identifier: Box<str>,
+    pub substance_id: i64,
+    /// Its number among the forms of the substance, once a run has grouped the entries.
+    pub form: Option<u32>,
+    /// A duplicate counts in no statistics.
+    pub is_duplicate: bool,
+    pub isotope_mass_ratio: f64,
     /// Whether the graph model was trained on the molecule.
     pub is_seen: bool,
     /// Whether the molecule has an NO2 group, and no elements but C, H, N and O.
@@ -28,47 +35,68 @@ pub struct ScoredEntry {
     pub is_ambient: bool,
     /// From the cell, brought to 298 K.
     pub measured_g_cm3: f64,
-    /// By each model, in the order of [`DensityModel::all`].
-    pub predicted_g_cm3: Vec<Option<f64>>,
+    /// In the order of [`DensityModel::all`]. NaN for none takes half the memory of an `Option`.
+    pub predictions_g_cm3: [f64; DensityModel::COUNT],
+}
+
+impl ScoredEntry {
+    pub fn predicted_g_cm3(&self, model: DensityModel) -> Option<f64> {
+        Some(self.predictions_g_cm3[model.place()]).filter(|g_cm3| g_cm3.is_finite())
+    }
 }
 
 impl Store {
-    /// Selects the entries that can be scored and pass a test: each model's density, and then `columns`.
-    pub(super) fn scored(&self, columns: &str, test: &str) -> Result<String> {
+    /// All of them, by molecule and identifier.
+    pub fn scored_entries(&self) -> Result<Vec<ScoredEntry>> {
+        let order =
+            "e.status = 'accepted' ORDER BY e.molecule_key, e.identifier, e.density_298k_g_cm3";
+        self.scored_where(order, [])
+    }
+
+    /// Those with these ids.
+    pub fn scored_entries_in(&self, ids: &Range<i64>) -> Result<Vec<ScoredEntry>> {
+        self.scored_where("e.entry_id >= ?1 AND e.entry_id < ?2", [ids.start, ids.end])
+    }
+
+    fn scored_where(&self, test: &str, values: impl rusqlite::Params) -> Result<Vec<ScoredEntry>> {
         let densities =
             String::from_iter(DensityModel::all().map(|model| format!("r.{model}_g_cm3, ")));
-        Ok(format!(
-            "SELECT {densities}{columns}, e.density_298k_g_cm3 AS measured_g_cm3, d.eta, d.h_b, p.is_seen IS 1 AS is_seen,
+        let sql = format!(
+            "SELECT {densities}e.entry_id, e.identifier, s.substance_id, e.ambient AS is_ambient, e.isotope_mass_ratio,
+                    (SELECT 0 + substr(form_id, length(e.molecule_key) + 2) FROM forms WHERE entry_id = e.entry_id) AS form,
+                    (SELECT duplicate_of FROM forms WHERE entry_id = e.entry_id) NOT NULL AS is_duplicate,
+                    e.density_298k_g_cm3 AS measured_g_cm3, d.eta, d.h_b, p.is_seen IS 1 AS is_seen,
                     s.nitro_groups > 0 AND 0 NOT IN (SELECT in_domain FROM predicted_densities
                                                      WHERE substance_id = s.substance_id AND level NOT NULL) AS is_nitro
              FROM entries e CROSS JOIN entry_results r USING (entry_id) CROSS JOIN descriptors d USING (entry_id)
              CROSS JOIN substance_rows s ON s.molecule_key = e.molecule_key {}
-             WHERE e.density_298k_g_cm3 > 0 AND {test}",
+             WHERE {COMPARABLE} AND {test}",
             self.layout.join_default_model()?
-        ))
-    }
-
-    /// The entries that count in statistics, by molecule and identifier.
-    pub fn scored_entries(&self) -> Result<Vec<ScoredEntry>> {
-        let columns = "e.molecule_key, e.identifier, e.formula, e.ambient AS is_ambient, e.isotope_mass_ratio,
-                       coalesce((SELECT form_id FROM forms WHERE entry_id = e.entry_id), '') AS form_id";
-        let sql = self.scored(
-            columns,
-            "e.status = 'accepted' AND (SELECT duplicate_of FROM forms WHERE entry_id = e.entry_id) IS NULL
-             ORDER BY e.molecule_key, e.identifier, e.density_298k_g_cm3",
-        )?;
+        );
         let entry = from_row! { row => ScoredEntry {
-            molecule_key, identifier, formula, is_seen, is_nitro, eta, h_b, measured_g_cm3, is_ambient,
-            form_id, isotope_mass_ratio,
-            predicted_g_cm3: (0..DensityModel::COUNT).map(|at| row.get(at)).collect::<Result<_, _>>()?,
+            entry_id, identifier, substance_id, form, is_duplicate, isotope_mass_ratio, is_seen, is_nitro, eta, h_b,
+            is_ambient, measured_g_cm3,
+            predictions_g_cm3: std::array::from_fn(|at| row.get_ref(at).ok().and_then(|it| it.as_f64().ok()).unwrap_or(f64::NAN)),
         } };
-        self.rows(&sql, [], entry)
+        self.rows(&sql, values, entry)
     }
 
-    /// The SMILES that stands for a molecule key.
-    pub fn molecule_smiles(&self, molecule_key: &str) -> Result<String> {
-        let sql = "SELECT smiles FROM substance_rows WHERE molecule_key = ?1";
-        self.value(sql, [molecule_key])
+    /// Why a model refuses one of the scored substances, if it refuses any.
+    pub fn scored_refusal(&self, model: DensityModel) -> Result<Option<String>> {
+        let sql = format!(
+            "SELECT p.note FROM predicted_densities p CROSS JOIN substance_rows USING (substance_id)
+             CROSS JOIN entries e USING (molecule_key)
+             WHERE p.model_id = ?1 AND p.density_g_cm3 IS NULL AND {COMPARABLE}"
+        );
+        self.first(&sql, [self.layout.model_id(model.name())?], |row| row.get(0))
+    }
+
+    /// The levels of the surfaces of scored molecules, whether or not an equation takes them.
+    pub fn scored_levels(&self) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT DISTINCT level FROM surfaces CROSS JOIN entries e USING (molecule_key) WHERE {COMPARABLE} ORDER BY 1"
+        );
+        self.values(&sql, [])
     }
 
     /// Each level, whether it is assumed, and geometry, with how many scored molecules take `model` from such a surface.
@@ -79,7 +107,7 @@ impl Store {
         let sql = format!(
             "SELECT f.level, f.level_assumed, f.geometry, count(DISTINCT f.molecule_key)
              FROM surfaces f CROSS JOIN substance_rows s USING (molecule_key) CROSS JOIN entries e USING (molecule_key)
-             WHERE +e.status = 'accepted' AND e.density_298k_g_cm3 > 0 AND f.level = {level} AND f.geometry = {geometry}
+             WHERE {COMPARABLE} AND f.level = {level} AND f.geometry = {geometry}
              GROUP BY 1, 2, 3"
         );
         self.tuples(&sql, [])

@@ -17,14 +17,11 @@ impl Store {
         self.tuples(&sql, [after, limit])
     }
 
-    /// Those of one substance: accepted ones first, then those at room temperature or nearest it, then by R.
+    /// Those of one substance, the best first.
     pub fn trusted_entries_of(&self, molecule_key: &str) -> Result<Vec<i64>> {
-        let sql = format!(
-            "SELECT entry_id FROM entries WHERE molecule_key = ?1 AND {TRUSTED}
-             ORDER BY status != 'accepted', density_298k_g_cm3 IS NULL, iif(ambient, 0, abs(temperature_k - 298)) NULLS LAST,
-                      r_factor NULLS LAST, identifier, density_g_cm3"
-        );
-        self.values(&sql, [molecule_key])
+        let mut entries = self.determinations_where(molecule_key, TRUSTED)?;
+        entries.sort_by_key(|(entry, _)| entry.rank());
+        Ok(entries.into_iter().map(|(entry, _)| entry.entry_id).collect())
     }
 
     /// Whether the substance with this key has this graph key, which its stereoisomers share.

@@ -1,5 +1,6 @@
 //! One writer at a time. The system releases the lock when its holder ends, however that happens.
 
+use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::Path;
@@ -26,10 +27,7 @@ impl Lock {
 
     /// Locks the file of this name with `.lock` added. The error is a [`Locked`] if another process has it.
     pub fn take(database: &Path) -> Result<Self> {
-        // A link to the database must lead to the same lock.
-        let mut path =
-            database.canonicalize().unwrap_or_else(|_| database.to_owned()).into_os_string();
-        path.push(".lock");
+        let path = lock_file(database);
         let cannot_write = || format!("cannot write {}", path.display());
         let mut file =
             File::options().append(true).create(true).open(&path).with_context(cannot_write)?;
@@ -51,7 +49,28 @@ impl Lock {
             .with_context(cannot_write)?;
         Ok(Self { file })
     }
+
+    /// Whether [`Self::take`] would find it locked. It needs no right to write.
+    pub fn is_taken(database: &Path) -> bool {
+        File::open(lock_file(database)).is_ok_and(|file| is_locked(&file))
+    }
 }
+
+/// A link to the database must lead to the same lock.
+fn lock_file(database: &Path) -> OsString {
+    let mut path = database.canonicalize().unwrap_or_else(|_| database.to_owned()).into_os_string();
+    path.push(".lock");
+    path
+}
+
+#[cfg(target_os = "linux")]
+const WHOLE_FILE: nix::libc::flock = nix::libc::flock {
+    l_type: nix::libc::F_WRLCK as _,
+    l_whence: nix::libc::SEEK_SET as _,
+    l_start: 0,
+    l_len: 0,
+    l_pid: 0,
+};
 
 /// GPFS keeps `flock` within one node, but holds `fcntl` locks across the cluster.
 ///
@@ -61,11 +80,8 @@ impl Lock {
 fn try_lock(file: &File) -> Result<(), TryLockError> {
     use nix::errno::Errno;
     use nix::fcntl::{FcntlArg, fcntl};
-    use nix::libc::{F_WRLCK, SEEK_SET, flock};
 
-    let whole_file =
-        flock { l_type: F_WRLCK as _, l_whence: SEEK_SET as _, l_start: 0, l_len: 0, l_pid: 0 };
-    match fcntl(file, FcntlArg::F_OFD_SETLK(&whole_file)) {
+    match fcntl(file, FcntlArg::F_OFD_SETLK(&WHOLE_FILE)) {
         Ok(_) => Ok(()),
         Err(Errno::EAGAIN | Errno::EACCES) => Err(TryLockError::WouldBlock),
         Err(errno) => Err(TryLockError::Error(errno.into())),
@@ -75,6 +91,21 @@ fn try_lock(file: &File) -> Result<(), TryLockError> {
 #[cfg(not(target_os = "linux"))]
 fn try_lock(file: &File) -> Result<(), TryLockError> {
     file.try_lock()
+}
+
+#[cfg(target_os = "linux")]
+fn is_locked(file: &File) -> bool {
+    use nix::fcntl::{FcntlArg, fcntl};
+
+    let mut holder = WHOLE_FILE;
+    fcntl(file, FcntlArg::F_OFD_GETLK(&mut holder)).is_ok()
+        && i32::from(holder.l_type) != nix::libc::F_UNLCK
+}
+
+/// Here the only way to ask is to hold the lock for a moment.
+#[cfg(not(target_os = "linux"))]
+fn is_locked(file: &File) -> bool {
+    matches!(try_lock(file), Err(TryLockError::WouldBlock))
 }
 
 #[cfg(test)]
@@ -91,6 +122,17 @@ mod tests {
         let _share = lock.share().unwrap();
         drop(lock);
         assert!(is_locked());
+    }
+
+    #[test]
+    fn asking_about_it_makes_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = folder.path().join("a.db");
+        assert!(!Lock::is_taken(&database) && folder.path().read_dir().unwrap().count() == 0);
+        let lock = Lock::take(&database).unwrap();
+        assert!(Lock::is_taken(&database));
+        drop(lock);
+        assert!(!Lock::is_taken(&database));
     }
 
     #[test]

@@ -112,7 +112,10 @@ fn in_chromium_nothing_leaves_a_screen_of_400_px() {
         "entries?",
         "entries?with=Xx&",
         "plots?",
+        "plots?with=shape_hbond&",
+        "errors?",
         "candidates?",
+        "candidate?name=methylurea&",
         "jobs?",
         "predict?smiles=NC(N)%3DO&",
     ];

@@ -48,9 +48,13 @@ fn a_bad_request_gets_its_cause_and_reaches_no_file() {
     scratch.write("urea.smi", "NC(N)=O private_name\n");
     let server = Server::start(&scratch);
     let _silent = server.connect();
-    for target in
-        ["/urea.smi", "/xtalrho.db", "/crystals/../urea.smi", "/entry?id=999", "/candidate?id=1"]
-    {
+    for target in [
+        "/urea.smi",
+        "/xtalrho.db",
+        "/crystals/../urea.smi",
+        "/entry?id=999",
+        "/candidate?name=urea",
+    ] {
         assert_eq!(server.get(target).status, 404, "{target}");
     }
     let page = server.get("/predict?smiles=urea.smi").body;
@@ -64,6 +68,8 @@ fn a_bad_request_gets_its_cause_and_reaches_no_file() {
         "/entries?from_k=warm",
         "/entries?verdict=%ff",
         "/plots?model=none",
+        "/errors?plot=none&id=1",
+        "/candidates?state=none",
         "/predict?smiles=C&temperature=-4",
     ] {
         assert_eq!(server.get(target).status, 400, "{target}");
@@ -102,7 +108,18 @@ fn text_from_files_stays_text() {
     let server = Server::start(&scratch);
     let entry = format!("/entry?id={}", entry_id(&scratch, markup));
     let typed = "/predict?smiles=%3D1%2B%3Cb/id%3D%22x%22%3E%26amp;";
-    for target in ["/entries", &entry, "/candidates", "/candidate?id=1", "/jobs", typed] {
+    let candidate = typed.replace("predict?smiles", "candidate?name").replace('&', "%26");
+    for target in [
+        "/entries",
+        &entry,
+        "/plots",
+        "/errors",
+        "/card",
+        "/candidates",
+        &candidate,
+        "/jobs",
+        typed,
+    ] {
         let page = server.get(target).body;
         assert!(
             page.contains("=1+&lt;b/id=&quot;x&quot;&gt;&amp;amp;") && !page.contains("<b/"),

@@ -17,7 +17,7 @@ fn similar_crystals_are_shown_for_a_candidate_and_under_predict_and_follow_a_run
     scratch.ok(&["run", "--molecules", "mine.csv"]);
     let server = Server::start(&scratch);
     let nearest = || {
-        ["/candidate?id=1", "/predict?smiles=CNC(N)%3DO"].map(|target| {
+        ["/candidate?name=methylurea", "/predict?smiles=CNC(N)%3DO"].map(|target| {
             let page = server.page(target);
             let row = page.split("id=\"similar\"").nth(1).unwrap().split("scope=\"row\"").nth(1);
             row.unwrap().split(['<', '>']).nth(3).unwrap().to_owned()
@@ -197,21 +197,6 @@ fn a_pasted_smiles_and_a_candidate_get_what_predict_gives() {
     ] {
         assert!(server.page(target).contains(advice), "{target}");
     }
-}
-
-#[test]
-fn each_scored_entry_is_a_link_in_each_plot_and_is_counted_in_its_subset() {
-    let scratch = project();
-    let page = Server::start(&scratch).page("/plots");
-    let ids = scratch.sql("SELECT entry_id FROM results WHERE measured_298k_g_cm3 > 0");
-    for id in &ids {
-        assert_eq!(page.matches(&format!("<a href=\"/entry?id={id}\"")).count(), 3, "{id}");
-    }
-    let seen = scratch.sql(
-        "SELECT count(*) FROM results JOIN molecules USING (molecule_key) WHERE measured_298k_g_cm3 > 0 AND graph_seen",
-    );
-    assert!(page.contains(&format!("</span>in its training set: {} ", seen[0])), "{seen:?}");
-    assert_eq!(page.matches("<circle").count(), 3 * ids.len());
 }
 
 #[test]

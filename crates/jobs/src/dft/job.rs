@@ -22,6 +22,11 @@ const SPEC: &str = "job.json";
 /// The extensions of the wavefunctions that Gaussian, formchk and PySCF leave.
 const WAVEFUNCTIONS: [&str; 5] = ["wfx", "molden", "fchk", "fch", "wfn"];
 
+/// The extensions that Gaussian gives its log on Unix and on Windows.
+pub const GAUSSIAN_LOGS: [&str; 2] = ["log", "out"];
+
+pub const PYSCF_LOG: &str = "pyscf.txt";
+
 /// Which calculation a job is.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct JobSubject {
@@ -203,9 +208,9 @@ impl Job {
         self.folder.join(format!("{}.{extension}", self.name))
     }
 
-    /// The logs beside the input, under the names that Gaussian gives them on Unix and on Windows.
+    /// Gaussian's logs beside the input.
     pub fn gaussian_logs(&self) -> impl Iterator<Item = PathBuf> {
-        ["log", "out"].map(|extension| self.file(extension)).into_iter().filter(|log| log.is_file())
+        GAUSSIAN_LOGS.map(|extension| self.file(extension)).into_iter().filter(|log| log.is_file())
     }
 
     /// The job's result, whether xtalrho or the user ran it.

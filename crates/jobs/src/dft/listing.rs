@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::job::Job;
+use super::unrecorded::Unrecorded;
 use super::{DftSettings, JobFolder, JobMolecules, JobStatus, JobSubject};
 use system::lock::Locked;
 use system::{files, paths};
@@ -37,6 +38,7 @@ pub struct JobListing {
     pub(super) opened: Vec<Job>,
     /// Files and folders that are no job.
     other_paths: Vec<PathBuf>,
+    unrecorded: Unrecorded,
 }
 
 impl JobListing {
@@ -125,17 +127,30 @@ impl JobListing {
         Ok(())
     }
 
+    /// Finds what [`Self::catch_up`] would record, but keeps it in the listing and never takes the folder.
+    pub fn catch_up_unrecorded(&mut self) {
+        let found = Unrecorded::find(&self.folder, &self.opened);
+        // Asked last, since a command may have taken the folder and opened an attempt meanwhile.
+        if !JobFolder::is_held(&self.folder) {
+            self.unrecorded = found;
+        }
+    }
+
     /// Where each job stands by its files, in no order.
     pub fn statuses(
         self,
         molecules: &impl JobMolecules,
         settings: &DftSettings,
     ) -> impl Iterator<Item = Result<JobStatus>> {
-        let Self { folder, unstarted, opened, .. } = self;
+        let Self { folder, unstarted, opened, unrecorded, .. } = self;
         let unstarted = unstarted
             .into_iter()
             .map(move |(name, job)| JobStatus::of_unstarted(&folder, name, job.subject, molecules));
-        unstarted.chain(opened.into_iter().map(move |job| JobStatus::of(&job, molecules, settings)))
+        unstarted.chain(
+            opened
+                .into_iter()
+                .map(move |job| JobStatus::given(&unrecorded, &job, molecules, settings)),
+        )
     }
 }
 

@@ -16,9 +16,9 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use self::cluster::Cluster;
-pub(super) use self::ending::close_ended_attempts;
+pub(super) use self::ending::find_ended_attempts;
 pub use self::ending::release;
-pub(super) use self::waiting::why_waiting;
+pub(super) use self::waiting::{record_waits, why_waiting};
 use super::attempt::{Attempt, AttemptEnd, Claim, EndKind};
 use super::engine::Engine;
 use super::job::Job;
@@ -62,6 +62,11 @@ fn batch_folder(queue: &Path, batch: &str) -> PathBuf {
 pub(super) fn task_id(queue: &Path, task: &Task) -> Option<String> {
     let id = files::read(&batch_folder(queue, &task.batch).join(JOB_ID)).ok()??;
     Some(format!("{id}_{}", task.index))
+}
+
+/// The file that Slurm writes the task's own messages to.
+pub(super) fn task_output(queue: &Path, task: &Task) -> PathBuf {
+    batch_folder(queue, &task.batch).join(format!("{}.out", task.index))
 }
 
 fn open_tasks(queue: &Path) -> Result<Vec<(Task, Attempt)>> {

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, AttemptEnd, Claim, EndKind, failures, is_given_up};
-use super::job::Job;
+use super::attempt::{Attempt, AttemptEnd, Claim, EndKind, LOG, failures, is_given_up};
+use super::job::{GAUSSIAN_LOGS, Job, PYSCF_LOG};
+use super::unrecorded::Unrecorded;
 use super::{DftSettings, JobMolecules, JobSubject, files, slurm};
 
 /// A log that has not grown for this long is taken to be from a run that died.
@@ -84,15 +85,26 @@ impl JobStatus {
 
     /// That of a job now.
     pub fn of(job: &Job, molecules: &impl JobMolecules, settings: &DftSettings) -> Result<Self> {
+        Self::given(&Unrecorded::default(), job, molecules, settings)
+    }
+
+    /// That of a job, once `unrecorded` is recorded.
+    pub(super) fn given(
+        unrecorded: &Unrecorded,
+        job: &Job,
+        molecules: &impl JobMolecules,
+        settings: &DftSettings,
+    ) -> Result<Self> {
         let subject = &job.spec.subject;
         let status = |attempts, state, cause| {
             let (name, subject, input) = (job.name.clone(), subject.clone(), job.file("gjf"));
             Ok(Self { name, subject, input, attempts, state, cause })
         };
-        let attempts = match job.attempts() {
+        let mut attempts = match job.attempts() {
             Ok(attempts) => attempts,
             Err(error) => return status(Vec::new(), JobState::Failed, Some(format!("{error:#}"))),
         };
+        attempts.iter_mut().for_each(|attempt| unrecorded.complete(attempt));
         let mut endings = attempts.iter().rev().filter_map(|attempt| attempt.ending.as_ref());
         let last_cause = endings.next().map(|end| end.cause.clone()).filter(|c| !c.is_empty());
         let open = attempts.last().filter(|attempt| attempt.ending.is_none());
@@ -100,7 +112,10 @@ impl JobStatus {
             match &attempt.claim {
                 Some(Claim::Slurm(task)) => {
                     let queue = job.folder.parent().unwrap_or(&job.folder);
-                    (JobState::Submitted, slurm::why_waiting(queue, task)?.or(last_cause))
+                    (
+                        JobState::Submitted,
+                        slurm::why_waiting(queue, task, &unrecorded.waits)?.or(last_cause),
+                    )
                 }
                 _ => (JobState::Running, last_cause),
             }
@@ -149,8 +164,25 @@ impl JobStatus {
 
     /// The id by which Slurm knows its last attempt.
     pub fn slurm_job(&self) -> Option<String> {
+        self.slurm_task().and_then(|(queue, task)| slurm::task_id(queue, task))
+    }
+
+    /// The job folder, and the task of its last attempt.
+    fn slurm_task(&self) -> Option<(&Path, &slurm::Task)> {
         let Claim::Slurm(task) = self.attempts.last()?.claim.as_ref()? else { return None };
-        slurm::task_id(self.input.ancestors().nth(2)?, task)
+        Some((self.input.ancestors().nth(2)?, task))
+    }
+
+    /// The engine's newest log, else Slurm's output for a task that never reached the engine.
+    pub fn log(&self) -> Option<PathBuf> {
+        let of_attempts = self.attempts.iter().map(|attempt| attempt.folder.join(LOG));
+        let beside_input =
+            GAUSSIAN_LOGS.into_iter().chain([PYSCF_LOG]).map(|it| self.input.with_extension(it));
+        let dated = |log: PathBuf| Some((log.metadata().ok()?.modified().ok()?, log));
+        let newest = of_attempts.chain(beside_input).filter_map(dated).max_by_key(|log| log.0);
+        let of_slurm =
+            || dated(self.slurm_task().map(|(queue, task)| slurm::task_output(queue, task))?);
+        newest.or_else(of_slurm).map(|log| log.1)
     }
 }
 

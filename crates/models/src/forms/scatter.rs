@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::fitting::mean;
 
-/// The mean of the forms' means. Each value comes with the name of its form.
-pub fn mean_over_forms<'a>(values: impl IntoIterator<Item = (&'a str, f64)>) -> Option<f64> {
+/// The mean of the forms' means. Each value comes with its form.
+pub fn mean_over_forms<F: Ord>(values: impl IntoIterator<Item = (F, f64)>) -> Option<f64> {
     mean(by_form(values).into_values().filter_map(mean))
 }
 
-fn by_form<'a>(values: impl IntoIterator<Item = (&'a str, f64)>) -> BTreeMap<&'a str, Vec<f64>> {
+fn by_form<F: Ord>(values: impl IntoIterator<Item = (F, f64)>) -> BTreeMap<F, Vec<f64>> {
     let mut forms = BTreeMap::<_, Vec<f64>>::new();
     values.into_iter().for_each(|(form, value)| forms.entry(form).or_default().push(value));
     forms
@@ -25,8 +25,8 @@ pub struct Scatter {
 }
 
 impl Scatter {
-    /// Adds the densities of one substance, each with the name of its form.
-    pub fn add<'a>(&mut self, densities: impl IntoIterator<Item = (&'a str, f64)>) {
+    /// Adds the densities of one substance, each with its form.
+    pub fn add<F: Ord>(&mut self, densities: impl IntoIterator<Item = (F, f64)>) {
         let forms = by_form(densities);
         self.within_forms.extend(forms.values().filter_map(|form| relative_variance(form)));
         let means = Vec::from_iter(forms.into_values().filter_map(mean));

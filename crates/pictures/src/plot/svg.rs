@@ -29,8 +29,8 @@ const INK: &str = "#1c2026";
 const GRID: &str = "#e6e9ed";
 const DASHES: &str = "4 4";
 
-/// Gives the address that a point leads to.
-type Link<'a, Id> = &'a dyn Fn(&Id) -> String;
+/// Gives the address that a point leads to, from its id and the number of points on its spot.
+type Link<'a, Id> = &'a dyn Fn(&Id, usize) -> String;
 
 impl<Id: Default> Plot<Id> {
     /// The title is not drawn, since a journal sets its own captions.
@@ -41,6 +41,22 @@ impl<Id: Default> Plot<Id> {
     /// With each dot as a link, and without the legend, which a page gives once for all its plots.
     pub fn linked_svg(&self, link: Link<'_, Id>) -> Markup {
         self.draw(Some(link), &[])
+    }
+
+    /// The points whose dots cover or hide that of `id`, and itself.
+    pub fn on_the_spot_of(&self, id: &Id) -> Vec<&Id>
+    where
+        Id: PartialEq,
+    {
+        let points = self.placed(Axes(self.axes(), SIDE_PX));
+        let Some((spot, _)) = points.clone().find(|point| point.1 == id) else { return Vec::new() };
+        points.filter(|point| dots::is_one_spot(point.0, spot)).map(|point| point.1).collect()
+    }
+
+    /// The pixel and id of every point.
+    fn placed(&self, axes: Axes) -> impl Iterator<Item = (Point, &Id)> + Clone {
+        let points = self.series.iter().flat_map(|it| it.points.iter().zip(&it.identifiers));
+        points.map(move |(&point, id)| (axes.pixel(point), id))
     }
 
     fn draw(&self, link: Option<Link<'_, Id>>, legend: &[(usize, &str)]) -> Markup {
@@ -109,6 +125,8 @@ impl<Id: Default> Plot<Id> {
     fn draw_data(&self, axes: Axes, link: Option<Link<'_, Id>>) -> Markup {
         let is_dense =
             self.series.iter().map(|s| s.points.len()).sum::<usize>() > dots::DENSE_POINTS;
+        let link =
+            link.map(|link| (link, dots::PixelCounts::of(self.placed(axes).map(|point| point.0))));
         html! { @match &self.kind {
             PlotKind::Histogram(bars) => @for &[left, right, height] in bars {
                 @let ([x, y], [end, _]) = (axes.pixel([left, height]), axes.pixel([right, 0.0]));
@@ -121,8 +139,8 @@ impl<Id: Default> Plot<Id> {
             },
             PlotKind::Scatter | PlotKind::Parity => @for (index, series) in self.series.iter().enumerate().rev() {
                 @let pixels = Vec::from_iter(series.points.iter().map(|&at| axes.pixel(at)));
-                @if let Some(link) = link {
-                    (dots::linked(index, &pixels, is_dense, &|point| link(&series.identifiers[point])))
+                @if let Some((link, counts)) = &link {
+                    (dots::linked(index, &pixels, is_dense, &|at| link(&series.identifiers[at], counts.on_the_spot_of(pixels[at]))))
                 } @else { (dots::shaded(index, &pixels, is_dense)) }
             },
         } }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use models::density::DensityModel;
 use models::rules::{Outcome, Rule};
 
+use crate::Store;
 use crate::search::{Searched, entry_columns};
 use crate::views::error_percent;
-use crate::{Store, from_row};
 
 /// What an entry is searched, filtered and sorted by.
 pub struct CatalogueRow<'a> {
@@ -21,20 +20,6 @@ pub struct CatalogueRow<'a> {
     pub error_percent: Option<f64>,
     /// Of each of [`Rule::ALL`].
     pub outcomes: [Outcome; Rule::ALL.len()],
-}
-
-/// An accepted entry whose density at 298 K is known. What it lacks is NaN.
-pub struct PlottedEntry {
-    pub entry_id: i64,
-    pub measured_g_cm3: f32,
-    pub eta: f32,
-    pub h_b: f32,
-    /// Whether the graph model was trained on the substance.
-    pub is_seen: bool,
-    /// Whether the published equations are meant for it.
-    pub is_nitro: bool,
-    /// In the order of [`DensityModel::all`].
-    pub predicted_g_cm3: [f32; DensityModel::COUNT],
 }
 
 impl Store {
@@ -75,18 +60,5 @@ impl Store {
             });
             Ok(())
         })
-    }
-
-    /// The entries with these ids that a plot can show.
-    pub fn plotted_entries(&self, ids: &Range<i64>) -> Result<Vec<PlottedEntry>> {
-        let sql = self.scored(
-            "e.entry_id",
-            "e.entry_id >= ?1 AND e.entry_id < ?2 AND +e.status = 'accepted'",
-        )?;
-        let entry = from_row! { row => PlottedEntry {
-            entry_id, measured_g_cm3, eta, h_b, is_seen, is_nitro,
-            predicted_g_cm3: std::array::from_fn(|at| row.get_ref(at).ok().and_then(|it| it.as_f64().ok()).map_or(f32::NAN, |it| it as f32)),
-        } };
-        self.rows(&sql, [ids.start, ids.end], entry)
     }
 }

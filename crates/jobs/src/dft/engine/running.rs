@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Engine, EngineKind};
 use crate::dft::attempt::{Attempt, AttemptEnd, EndKind, HEARTBEAT, LOG};
 use crate::dft::basis::BasisCoverage;
-use crate::dft::job::{Job, is_same_geometry};
+use crate::dft::job::{Job, PYSCF_LOG, is_same_geometry};
 use crate::dft::{driver, gaussian};
 use chem::element::Element;
 use formats::wavefunction;
@@ -196,7 +196,7 @@ impl Engine {
     fn log_extension(&self) -> &'static str {
         match self.kind {
             EngineKind::Gaussian => "log",
-            EngineKind::Pyscf => "pyscf.txt",
+            EngineKind::Pyscf => PYSCF_LOG,
         }
     }
 

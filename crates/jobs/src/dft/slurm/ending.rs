@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::cluster::{self, Cluster};
-use super::{Task, batch_folder, open_tasks, task_id, waiting};
+use super::{Task, batch_folder, open_tasks, task_id, task_output, waiting};
 use crate::dft::attempt::{Attempt, AttemptEnd, EndKind};
+use crate::dft::unrecorded::Unrecorded;
 use crate::dft::{JobFolder, files};
 use system::process::shell_word;
 use system::{host, paths};
@@ -27,8 +28,12 @@ impl Cluster {
     }
 }
 
-/// Records the end of each attempt whose task has left the queue.
-pub fn close_ended_attempts(queue: &Path, open: &[(Task, Attempt)]) -> Result<()> {
+/// Adds the end of each attempt whose task has left the queue, and why the others wait.
+pub(in crate::dft) fn find_ended_attempts(
+    queue: &Path,
+    open: &[(Task, Attempt)],
+    found: &mut Unrecorded,
+) -> Result<()> {
     if open.is_empty() {
         return Ok(());
     }
@@ -52,11 +57,10 @@ pub fn close_ended_attempts(queue: &Path, open: &[(Task, Attempt)]) -> Result<()
         if listed.is_none() && cluster.hides(queue, task) {
             hidden += 1;
         } else if listed.map_or(!may_be_queued_later, |listed| listed.has_ended()) {
-            let output = folder.join(format!("{}.out", task.index));
+            let output = task_output(queue, task);
             let state = listed.map(|listed| listed.state.as_str());
             let was_taken = task_id(queue, task).is_some();
-            // If the node recorded an end meanwhile, that one stands.
-            attempt.end(&infer_end(state, &files::last_lines(&output), was_taken))?;
+            found.add_end(attempt, infer_end(state, &files::last_lines(&output), was_taken));
         }
     }
     if hidden > 0 {
@@ -65,7 +69,8 @@ pub fn close_ended_attempts(queue: &Path, open: &[(Task, Attempt)]) -> Result<()
              that user's `xtalrho dft status` brings them up to date"
         );
     }
-    waiting::note_reasons(queue, &queued)
+    found.waits = waiting::reasons(&queued);
+    Ok(())
 }
 
 /// Frees the jobs whose tasks cannot be seen from here: those on another cluster, or hidden as another user's.

@@ -99,22 +99,27 @@ pub fn deadlock(queued: &QueuedTasks) -> Option<String> {
     queued.values().all(cannot_progress).then(|| Vec::from_iter(stuck.into_values()).join("; "))
 }
 
-/// Leaves in the folder of each listed batch why it waits, and warns of those that are stuck.
-pub fn note_reasons(queue: &Path, queued: &QueuedTasks) -> Result<()> {
+/// Why each listed batch waits. It warns of those that are stuck.
+pub fn reasons(queued: &QueuedTasks) -> BTreeMap<String, String> {
     let stuck = stuck_arrays(queued);
     stuck.values().for_each(|cause| log::warn!("warning: {cause}"));
-    let mut notes: BTreeMap<&str, String> = BTreeMap::new();
+    let mut notes: BTreeMap<String, String> = BTreeMap::new();
     for ((batch, _), task) in queued {
-        let note = notes.entry(batch).or_default();
+        let note = notes.entry(batch.clone()).or_default();
         if let Some(cause) = stuck.get(&task.array_id) {
             note.clone_from(cause);
         } else if task.is_pending() && !TURN_REASONS.contains(&task.reason.as_str()) {
             *note = format!("Slurm array {} waits ({})", task.array_id, task.reason);
         }
     }
-    for (batch, note) in notes {
+    notes
+}
+
+/// Leaves each reason in the folder of its batch.
+pub fn record_waits(queue: &Path, reasons: &BTreeMap<String, String>) -> Result<()> {
+    for (batch, note) in reasons {
         let path = batch_folder(queue, batch).join(WAITING);
-        if files::read(&path)?.unwrap_or_default() != note {
+        if files::read(&path)?.unwrap_or_default() != *note {
             files::replace(&path, note)?;
         }
     }
@@ -122,9 +127,16 @@ pub fn note_reasons(queue: &Path, queued: &QueuedTasks) -> Result<()> {
 }
 
 /// Why the task's array waited when Slurm was last asked, unless it was only for its turn.
-pub fn why_waiting(queue: &Path, task: &Task) -> Result<Option<String>> {
-    Ok(files::read(&batch_folder(queue, &task.batch).join(WAITING))?
-        .filter(|note| !note.is_empty()))
+pub fn why_waiting(
+    queue: &Path,
+    task: &Task,
+    unrecorded: &BTreeMap<String, String>,
+) -> Result<Option<String>> {
+    let note = match unrecorded.get(&task.batch) {
+        Some(note) => Some(note.clone()),
+        None => files::read(&batch_folder(queue, &task.batch).join(WAITING))?,
+    };
+    Ok(note.filter(|note| !note.is_empty()))
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ mod similar;
 mod status;
 mod surface;
 mod view;
+mod words;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -29,12 +30,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Config;
 use crate::table::{Format, is_closed_pipe};
 use crate::{project, terminal};
 use system::lock::Locked;
+use system::process::with_main_stack;
 use system::signals::stop_on_signal;
 
 /// The exit code when another writer holds the database: EX_TEMPFAIL of sysexits.h.
@@ -48,7 +50,7 @@ Examples:
   xtalrho run exports/              Clean a folder of CIFs and predict densities
   xtalrho explain NANILI02          See why an entry was accepted or rejected
   xtalrho inspect mine.res          Check a structure for voids and impossible bonds
-  xtalrho predict 'C[N+](=O)[O-]'   Predict the density of a molecule";
+  xtalrho predict \"C[N+](=O)[O-]\"   Predict the density of a molecule";
 
 /// Crystal densities from CIF files and molecules, and electronic properties of aromatics.
 #[derive(Parser)]
@@ -58,6 +60,8 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     shared: SharedFlags,
+    #[command(flatten)]
+    task: TaskFlags,
 }
 
 #[derive(clap::Args)]
@@ -75,6 +79,25 @@ struct SharedFlags {
     /// How to print rows [default: table]
     #[arg(long, global = true)]
     format: Option<Format>,
+}
+
+// For the Task Scheduler of Windows, which has no shell to do these.
+#[derive(clap::Args)]
+struct TaskFlags {
+    /// Append all messages to this file
+    #[arg(long, hide = true, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Set a variable for the programs that are started
+    #[arg(long = "variable", hide = true, value_name = "NAME=VALUE")]
+    variables: Vec<String>,
+}
+
+impl TaskFlags {
+    fn apply(&self) -> Result<()> {
+        let pairs = self.variables.iter().filter_map(|pair| pair.split_once('='));
+        system::environment::add(pairs.map(|(name, value)| (name.into(), value.into())));
+        self.log.as_deref().map_or(Ok(()), terminal::append_to)
+    }
 }
 
 #[derive(Subcommand)]
@@ -123,7 +146,9 @@ pub fn main_of_script(program: PathBuf, arguments: Vec<OsString>) -> u8 {
 /// Runs a command, whose first word is the program's name.
 fn main_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     terminal::show_log();
-    match dispatch(Cli::parse_from(words)) {
+    let words = Vec::from_iter(words);
+    let work = || dispatch(Cli::parse_from(words::as_meant(Cli::command, words)));
+    match with_main_stack(work).unwrap_or_else(|error| Err(error.into())) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -133,7 +158,8 @@ fn main_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(Cli { command, shared }: Cli) -> Result<ExitCode> {
+fn dispatch(Cli { command, shared, task }: Cli) -> Result<ExitCode> {
+    task.apply()?;
     let (file, database) = (shared.config.as_deref(), shared.db.as_deref());
     let mut config = match command {
         // These two must work where the settings are missing or wrong.

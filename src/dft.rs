@@ -20,7 +20,7 @@ use jobs::dft::{
     embedding_failures,
 };
 use store::{DftJobRow, NoteTopic, QcOutcome, Store};
-use system::paths::stamp;
+use system::state::FileState;
 
 /// Jobs looked up in one transaction: enough to spread its cost, and too few to hold up a writer.
 const JOBS_AT_ONCE: usize = 256;
@@ -60,13 +60,13 @@ impl JobMolecules for StoredMolecules<'_> {
     }
 
     fn verdict_on(&self, file: &Path) -> Result<Option<String>> {
-        let Ok(metadata) = file.metadata() else { return Ok(None) };
-        Ok(self.0.qc_outcome(&self.0.stored_path(file), &stamp(&metadata))?.map(|outcome| {
-            match outcome {
+        let Ok(state) = FileState::of(file) else { return Ok(None) };
+        Ok(self.0.qc_outcome(&self.0.stored_path(file), &state.stamp())?.map(
+            |outcome| match outcome {
                 QcOutcome::Unrecognised => "it is empty or in no known format".to_owned(),
                 QcOutcome::Judged(status, detail) => format!("{status}, {detail}"),
-            }
-        }))
+            },
+        ))
     }
 }
 

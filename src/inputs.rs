@@ -24,6 +24,7 @@ use models::density::thermal::Temperature;
 use models::predictor::{Density, Predictor, Refusal};
 use models::rules::RuleSettings;
 use rayon::prelude::*;
+use system::paths::openable;
 
 use crate::terminal::Progress;
 use form::Drawn;
@@ -272,11 +273,17 @@ pub fn table(path: &Path, sheet: Option<&str>) -> Result<Table> {
 
 /// The contents of a file, or of standard input for `-`, through gzip if need be.
 pub fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
-    let source: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(openable(path))?)
+    };
     // Counting first refuses a large gzipped file without holding it. A pipe can be read only once.
-    let listed_bytes =
-        if path.is_file() { inflated_size_bytes(File::open(path)?, limit_bytes + 1)? } else { 0 };
+    let listed_bytes = if path.is_file() {
+        inflated_size_bytes(File::open(openable(path))?, limit_bytes + 1)?
+    } else {
+        0
+    };
     let mut bytes = Vec::new();
     if listed_bytes <= limit_bytes {
         bytes.reserve(listed_bytes as usize + 1);

@@ -8,7 +8,8 @@ use anyhow::{Result, bail, ensure};
 use formats::archive::Container;
 use formats::kind::{FileKind, JOB_SUFFIX, inflated};
 use system::files;
-use system::paths::real_path;
+use system::paths::{canonical, is_same_name, openable, real_path};
+use system::state::is_standard_input;
 
 use crate::config::Config;
 use store::{PathKind, Store};
@@ -45,8 +46,7 @@ impl<'a> OutputGuard<'a> {
 
     /// Also keeps the files that the command reads.
     pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = &'a Path>) -> Self {
-        let file = |input| if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-        self.inputs.extend(inputs.into_iter().map(file));
+        self.inputs.extend(inputs);
         self
     }
 
@@ -70,11 +70,14 @@ impl<'a> OutputGuard<'a> {
     /// Leave to write a density model, which may take the place of one in use.
     pub fn density_model_file(&mut self, path: &Path) -> Result<OutputFile> {
         let (real, name) = (real_path(path)?, path.display());
-        ensure!(!self.granted.contains(&real), "{name} is named for two outputs");
-        ensure!(real.is_file() || !path.exists(), "{name} is not a file");
+        ensure!(
+            !self.granted.iter().any(|other| is_same_name(other, &real)),
+            "{name} is named for two outputs"
+        );
+        ensure!(real.is_file() || !openable(path).exists(), "{name} is not a file");
         self.check_not_kept(path)?;
         ensure!(self.may_replace || !real.exists(), "{name} is there already; --force replaces it");
-        files::try_folder_of(path)?;
+        files::try_saving(path)?;
         self.granted.push(real);
         Ok(OutputFile { path: path.to_owned() })
     }
@@ -91,7 +94,7 @@ impl<'a> OutputGuard<'a> {
     fn role_of(&self, real: &Path) -> Result<Option<&'static str>> {
         let database = real_path(&self.config.database)?.into_os_string();
         let with = |suffix| PathBuf::from([database.as_os_str(), suffix].join("".as_ref()));
-        if DATABASE_SUFFIXES.iter().any(|suffix| with(suffix.as_ref()) == real) {
+        if DATABASE_SUFFIXES.iter().any(|suffix| is_same_name(&with(suffix.as_ref()), real)) {
             return Ok(Some("the database, or a part of it"));
         } else if !real.is_file() {
             return Ok(None);
@@ -127,7 +130,10 @@ impl<'a> OutputGuard<'a> {
 }
 
 fn is_among<'a>(real: &Path, paths: impl IntoIterator<Item = &'a Path>) -> bool {
-    paths.into_iter().any(|path| path.canonicalize().is_ok_and(|path| path == real))
+    paths.into_iter().any(|path| match path == Path::new("-") {
+        true => is_standard_input(real),
+        false => canonical(path).is_ok_and(|path| is_same_name(&path, real)),
+    })
 }
 
 impl OutputFile {

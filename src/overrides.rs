@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use models::rules::{Outcome, Override, Rule, RuleSettings};
-use system::paths::real_path;
+use system::paths::{path_text, real_path};
 
 use crate::config::Config;
 use store::{BlockAddress, CrystalFigures, Store};
@@ -72,8 +72,7 @@ impl Namesake {
         let folder = real_path(config.file.as_ref().unwrap_or(&config.database));
         let relative =
             folder.ok().and_then(|file| self.real_path.strip_prefix(file.parent()?).ok());
-        let file =
-            toml::Value::from(relative.unwrap_or(&self.real_path).to_string_lossy().as_ref());
+        let file = toml::Value::from(path_text(relative.unwrap_or(&self.real_path)));
         let has_twin =
             all.any(|other| other.real_path == self.real_path && other.hash != self.hash);
         let checksum = has_twin.then(|| format!("checksum = \"{}\"\n", checksum(self.hash)));

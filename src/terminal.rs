@@ -1,9 +1,12 @@
 //! Messages and progress, on stderr or for the program that has started this process.
 
+use std::fs::File;
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use anyhow::{Context, Result};
 use formats::printable;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
@@ -28,6 +31,20 @@ pub enum Notice<'a> {
 /// From now on, messages and progress go to `listener` and not to stderr.
 pub fn redirect(listener: fn(Notice<'_>)) {
     LISTENER.get_or_init(|| listener);
+}
+
+/// From now on, messages go to the end of a file.
+pub fn append_to(log: &Path) -> Result<()> {
+    static LOG: OnceLock<File> = OnceLock::new();
+    let file = File::options().append(true).create(true).open(log);
+    let file = file.with_context(|| format!("cannot write {}", log.display()))?;
+    LOG.get_or_init(|| file);
+    redirect(|notice| {
+        if let (Notice::Message(line), Some(mut file)) = (notice, LOG.get()) {
+            let _ = file.write_all(format!("{line}\n").as_bytes());
+        }
+    });
+    Ok(())
 }
 
 /// Writes a message to stderr. Unlike `eprintln!`, it survives a closed pipe or a full disk.

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use formats::molecule::Table;
 use serde::{Deserialize, Serialize};
+use system::process::with_main_stack;
 
 pub use crate::results::kept_headings;
 use crate::terminal;
@@ -43,7 +44,9 @@ enum Outcome {
 pub fn serve() {
     terminal::redirect(|notice| send(&notice));
     terminal::show_log();
-    send(&answer().map_or_else(Outcome::Failure, Outcome::Answer));
+    let answer = with_main_stack(answer)
+        .unwrap_or_else(|error| Err(Failure::new(error.into(), FailureKind::Input)));
+    send(&answer.map_or_else(Outcome::Failure, Outcome::Answer));
 }
 
 fn answer() -> Result<Answer, Failure> {

@@ -13,8 +13,10 @@ use crate::dft::{self, JobSelection, Venue, refresh};
 use crate::table::{Cell, Format, Rows};
 use chem::calculation::Level;
 use jobs::dft::{
-    Budget, DftSettings, EngineChoice, JobFolder, JobGeometry, JobStatus, Reuse, release, run_task,
+    Budget, DftSettings, EngineChoice, JobFolder, JobGeometry, JobStatus, Reuse,
+    check_slurm_can_exist, release, run_task,
 };
+use system::paths::{canonical, path_text};
 
 /// The exit code when all went well but for some DFT jobs.
 pub const EXIT_JOBS_FAILED: u8 = 3;
@@ -22,7 +24,7 @@ pub const EXIT_JOBS_FAILED: u8 = 3;
 /// Write, run or submit the DFT jobs of accepted molecules and candidates that lack a result
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  xtalrho dft write\n  xtalrho dft run --geometry crystal\n  xtalrho dft run 'NC(N)=O' --geometry xtb\n  xtalrho dft submit --limit 200\n\nThe next `xtalrho run` collects the results."
+    after_help = "Examples:\n  xtalrho dft write\n  xtalrho dft run --geometry crystal\n  xtalrho dft run \"NC(N)=O\" --geometry xtb\n  xtalrho dft submit --limit 200\n\nThe next `xtalrho run` collects the results."
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -115,7 +117,10 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
             return Ok(if has_result { ExitCode::SUCCESS } else { EXIT_JOBS_FAILED.into() });
         }
         Command::Run { work, hours } => (work, Some(Venue::Here), hours),
-        Command::Submit { work, wait } => (work, Some(Venue::Slurm { wait }), None),
+        Command::Submit { work, wait } => {
+            check_slurm_can_exist()?;
+            (work, Some(Venue::Slurm { wait }), None)
+        }
     };
     let span = hours.map(|hours| DftSettings::hours("--hours", hours)).transpose()?;
     let now = Instant::now();
@@ -150,7 +155,7 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
 fn print(statuses: &[JobStatus], format: Option<Format>) -> Result<()> {
     let columns = ["identifier", "state", "geometry", "attempts", "slurm_job", "input", "cause"];
     let mut rows = Rows::new(format, &columns)?;
-    let here = std::env::current_dir().unwrap_or_default();
+    let here = canonical(Path::new(".")).unwrap_or_default();
     for status in statuses {
         let input: &Path = status.input.strip_prefix(&here).unwrap_or(&status.input);
         let cells: [Cell; 7] = [
@@ -159,7 +164,7 @@ fn print(statuses: &[JobStatus], format: Option<Format>) -> Result<()> {
             status.subject.geometry.geometry().name().into(),
             status.attempts.len().into(),
             status.slurm_job().into(),
-            input.display().to_string().into(),
+            path_text(input).into(),
             status.cause.as_deref().into(),
         ];
         rows.push(cells)?;

@@ -22,7 +22,7 @@ use crate::results::densities::{DensityRequest, DftRequest};
 #[derive(clap::Args)]
 #[command(
     mut_arg("inputs", |inputs| inputs.required(false).required_unless_present("formula")),
-    after_help = "Examples:\n  xtalrho predict 'Nc1ccc(cc1)N(=O)=O' candidates.csv\n  xtalrho predict candidates.xlsx --sort density_g_cm3 --out ranked.xlsx\n  xtalrho predict '[NH4+].[O-][N+](=O)[O-]' --temperature 100\n  xtalrho predict 'CC(=O)Nc1ccc(O)cc1' --water 0.5\n  xtalrho predict --formula 'Cu(C2H3O2)2·H2O'\n  xtalrho predict tnt.fchk --model shape_hbond\n  xtalrho predict --dft 'NC(N)=O' --geometry xtb"
+    after_help = "Examples:\n  xtalrho predict \"Nc1ccc(cc1)N(=O)=O\" candidates.csv\n  xtalrho predict candidates.xlsx --sort density_g_cm3 --out ranked.xlsx\n  xtalrho predict \"[NH4+].[O-][N+](=O)[O-]\" --temperature 100\n  xtalrho predict \"CC(=O)Nc1ccc(O)cc1\" --water 0.5\n  xtalrho predict --formula \"Cu(C2H3O2)2·H2O\"\n  xtalrho predict tnt.fchk --model shape_hbond\n  xtalrho predict --dft \"NC(N)=O\" --geometry xtb"
 )]
 pub struct Args {
     /// graph, hofmann or an equation such as shape_hbond; several give a row each [default: graph, and hofmann for a formula]

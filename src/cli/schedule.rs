@@ -19,13 +19,13 @@ use jobs::schedule::{DftPlace, ScheduledCommand, Scheduler};
 /// The entry runs in the current folder, with the shared options and paths given here.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  xtalrho schedule exports/\n  xtalrho schedule --with cron --at 23:30 --install\n  xtalrho schedule --with cron --remove"
+    after_help = "Examples:\n  xtalrho schedule exports/\n  xtalrho schedule --at 23:30 --install\n  xtalrho schedule --remove"
 )]
 pub struct Args {
     #[command(flatten)]
     nightly: nightly::Args,
     /// The scheduler
-    #[arg(long, value_name = "SCHEDULER", default_value = "systemd")]
+    #[arg(long, value_name = "SCHEDULER", value_enum, default_value_t = Scheduler::USUAL)]
     with: Scheduler,
     /// The local time to start at
     #[arg(long, value_name = "HH:MM", default_value = "01:00", value_parser = time_of_day)]
@@ -52,6 +52,7 @@ fn time_of_day(text: &str) -> Result<Time> {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let config = &context.config;
+    args.with.check_can_exist()?;
     if args.remove {
         let was_there = args.with.remove(&ScheduledCommand::name_for(&config.database)?)?;
         let with = args.with.to_possible_value().context("the scheduler has no name")?;

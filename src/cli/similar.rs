@@ -15,7 +15,7 @@ use crate::similar;
 /// so a small error proves nothing. A refused input keeps its row, and makes the exit code 1.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  xtalrho similar 'Nc1ccc(cc1)N(=O)=O'\n  xtalrho similar candidates.csv --count 3 --out similar.xlsx"
+    after_help = "Examples:\n  xtalrho similar \"Nc1ccc(cc1)N(=O)=O\"\n  xtalrho similar candidates.csv --count 3 --out similar.xlsx"
 )]
 pub struct Args {
     /// How many substances to list for each molecule

@@ -16,6 +16,7 @@ use formats::crystals::{Piece, Record, pieces};
 use models::analysis::Analysis;
 use models::rules::RuleSettings;
 use store::block_hash;
+use system::paths::openable;
 
 /// How much text is held at once.
 const BATCH_BYTES: usize = 8 << 20;
@@ -40,7 +41,7 @@ pub(super) fn read_members<T: Send>(
 ) -> Vec<T> {
     let file = path.to_string_lossy();
     let mut results = Vec::new();
-    let outcome = container.for_each_file(path, members, &|_| {}, |member, stream| {
+    let outcome = container.for_each_file(&openable(path), members, &|_| {}, |member, stream| {
         results.extend(read_stream(path, member, stream, each));
         io::Result::Ok(())
     });

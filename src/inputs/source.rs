@@ -12,6 +12,7 @@ use formats::molecule::{PlacedMolecules, Table, check_lines, check_sdf, sdf_reco
 use formats::{wavefunction, workbook};
 use models::rules::RuleSettings;
 use rayon::prelude::*;
+use system::paths::openable;
 
 use super::{GivenCells, Input, MAX_FILE_BYTES, crystals, read_bytes};
 use crate::terminal::Progress;
@@ -36,7 +37,7 @@ impl Source {
     /// A file if there is one of this name, else a SMILES.
     pub fn of_argument(path: &Path, sheet: Option<&str>) -> Self {
         match path.to_string_lossy().into_owned() {
-            name if path.exists() || name == "-" => {
+            name if openable(path).exists() || name == "-" => {
                 Self::open(path, sheet).unwrap_or_else(|error| Self::Unreadable(name, error))
             }
             name if is_file_name(&name) => {
@@ -164,7 +165,7 @@ fn is_file_name(text: &str) -> bool {
             || FileKind::of_extension(text).is_some();
         end.bytes().all(|byte| byte.is_ascii_alphanumeric()) && (is_usual || !follows_smiles)
     };
-    text.starts_with('/')
+    Path::new(text).has_root()
         || Path::new(text).extension().and_then(|end| end.to_str()).is_some_and(|end| {
             is_extension(end)
                 && fault(end).is_some()

@@ -1,5 +1,7 @@
 //! Keeps the candidates in step with the files that list them.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
@@ -10,6 +12,11 @@ use super::sources::has_siblings;
 use crate::config::Config;
 use crate::inputs::{self, Input};
 use store::{Candidate, PathKind, Store};
+use system::state::FileState;
+
+fn hash_of(file: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_hex().to_string())
+}
 
 /// Reads the files that have changed. Gives a message for each that it could not.
 pub(super) fn run(store: &Store, config: &Config, stop: &AtomicBool) -> Result<Vec<String>> {
@@ -30,10 +37,19 @@ pub(super) fn run(store: &Store, config: &Config, stop: &AtomicBool) -> Result<V
         let read = || {
             // The overrides bear on candidates that come from a CIF.
             let members = config.members();
-            let file_stamp = system::paths::stamp(&path.metadata()?);
-            let stamp = format!("{} {file_stamp}", fingerprint((&rules.overrides, members)));
-            if last_stamp.as_ref() == Some(&stamp) && sheet == last_sheet.as_deref() {
+            let (settings, state) =
+                (fingerprint((&rules.overrides, members)), FileState::of(&path)?);
+            let last = last_stamp.as_deref().filter(|_| sheet == last_sheet.as_deref());
+            let last = last.and_then(|stamp| stamp.strip_prefix(&settings)?.rsplit_once(' '));
+            let times = format!(" {}", state.stamp());
+            if last.is_some_and(|(last_times, _)| last_times == times) {
                 return Ok(None);
+            }
+            // A copy of the project has new times and the same contents.
+            let hash = state.metadata.is_file().then(|| hash_of(&path)).transpose()?;
+            let stamp = format!("{settings}{times} {}", hash.as_deref().unwrap_or_default());
+            if last.is_some_and(|(_, last_hash)| Some(last_hash) == hash.as_deref()) {
+                return store.restamp_candidate_file(&file, &stamp).map(|()| None);
             }
             inputs::crystals::check_overrides([path.as_path()], config)?;
             let is_crystal = Container::of_name(&file).is_some();

@@ -1,10 +1,11 @@
 //! Which paths a project follows: those that a command line has named, and those that its settings list.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use system::paths::real_path;
+use system::paths::{path_text, real_path};
+use system::state::FileState;
 
 use super::{Request, sources};
 use crate::candidates;
@@ -30,6 +31,9 @@ fn resolve_all<C: FromIterator<String>>(store: &Store, paths: &[PathBuf]) -> Res
 pub(super) fn update(store: &Store, config: &Config, request: &Request) -> Result<()> {
     request.forget.iter().try_for_each(|path| forget(store, config, request, path))?;
     let wanted = |kind| resolve_all::<Vec<_>>(store, request.paths(kind, config));
+    for kind in PathKind::ALL {
+        follow_changes_of_case(store, kind, &wanted(kind)?)?;
+    }
     sources::follow_moves(store, &wanted(PathKind::Crystals)?, &config.rules)?;
     for kind in PathKind::ALL {
         for path in wanted(kind)? {
@@ -39,6 +43,25 @@ pub(super) fn update(store: &Store, config: &Config, request: &Request) -> Resul
             }
         }
         drop_unlisted(store, config, request, kind)?;
+    }
+    Ok(())
+}
+
+/// Where names have no case, a followed path can come back in another, and is not then a second one.
+fn follow_changes_of_case(store: &Store, kind: PathKind, wanted: &[String]) -> Result<()> {
+    let by_folded: HashMap<_, _> = wanted.iter().map(|path| (path.to_lowercase(), path)).collect();
+    let identity = |path: &str| FileState::of(&store.real_path(path)).ok()?.identity;
+    for (old, _) in store.followed_paths(kind)?.iter().rev() {
+        if let Some(&new) = by_folded.get(&old.to_lowercase())
+            && new != old
+            && identity(old).is_some_and(|old| identity(new) == Some(old))
+        {
+            match kind {
+                PathKind::Crystals => store.move_source(old, new)?,
+                PathKind::Candidates => store.move_candidate_file(old, new)?,
+                PathKind::Qc => store.move_qc_files(old, new)?,
+            }
+        }
     }
     Ok(())
 }
@@ -53,6 +76,10 @@ fn forget(store: &Store, config: &Config, request: &Request, path: &Path) -> Res
             Config::key_of(kind)
         );
         was_known |= store.forget_path(kind, &stored)?;
+        // Another system's absolute path, such as D:/cifs on Linux, stands for nothing here.
+        if !path.is_absolute() && !path.starts_with(".") {
+            was_known |= store.forget_path(kind, &path_text(path))?;
+        }
     }
     if !was_known && !path.exists() {
         for candidate_id in candidates::find(store, &path.to_string_lossy())? {

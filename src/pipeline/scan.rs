@@ -1,14 +1,14 @@
 //! Compares the files in the sources with those that the database knows, without opening any.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 use formats::archive::{Container, Members};
 use rustc_hash::FxHashSet;
-use system::paths::{identity, path_text, stamp};
+use system::paths::{openable, path_text};
+use system::state::FileState;
 use walkdir::DirEntry;
 
 use super::ordered::{self, Start};
@@ -50,9 +50,9 @@ impl Pending {
     }
 
     /// It changes when the file must be read again, as an archive must when other members are wanted.
-    pub fn stamp(&self, metadata: &Metadata) -> String {
+    pub fn stamp(&self, state: &FileState) -> String {
         let has_shelx = self.container.is_archive() && self.members == Members::CifAndShelx;
-        stamp(metadata) + if has_shelx { " shelx" } else { "" }
+        state.stamp() + if has_shelx { " shelx" } else { "" }
     }
 }
 
@@ -81,16 +81,16 @@ pub(super) struct Sighting {
 impl Sighting {
     fn of(entry: DirEntry, source: &Arc<Source>, members: Members) -> Option<Self> {
         let is_named = entry.depth() == 0;
-        let (container, path) = (container_of(&entry)?, entry.into_path().into_boxed_path());
-        let metadata = path.metadata().ok();
-        let size_bytes = metadata.as_ref().map_or(0, Metadata::len);
+        let (container, path) = (container_of(&entry)?, Box::<Path>::from(openable(entry.path())));
+        let state = FileState::of(&path).ok();
+        let size_bytes = state.as_ref().map_or(0, |state| state.metadata.len());
         let file =
             Pending { path, source: source.clone(), container, members, size_bytes, file_id: None };
         Some(Self {
             stored_path: file.stored_path(),
             is_named,
-            identity: metadata.as_ref().and_then(identity),
-            stamp: metadata.map(|metadata| file.stamp(&metadata)),
+            identity: state.as_ref().and_then(|state| state.identity),
+            stamp: state.map(|state| file.stamp(&state)),
             file,
         })
     }

@@ -13,16 +13,30 @@ use super::read::Contents;
 use crate::terminal::Progress;
 use formats::kind::JOB_SUFFIX;
 use store::{QcContents, QcRecord, Store};
+use system::paths::openable;
+use system::state::FileState;
 use system::walk::walk;
 
 /// Files that are still being written, to be renamed when whole.
 const UNFINISHED: [&str; 2] = ["part", "tmp"];
+
+/// Begins each stamp, so that the next release reads the files again.
+const READER: &str = env!("CARGO_PKG_VERSION");
 
 /// Files in one transaction.
 const BATCH: usize = 256;
 
 /// The files that are there now, by the path that the database holds.
 pub(super) type Found = BTreeMap<String, PathBuf>;
+
+/// A file that is new, or has a new stamp.
+struct Changed {
+    key: String,
+    path: PathBuf,
+    stamp: String,
+    /// Of what this release has read there before.
+    last_hash: Option<String>,
+}
 
 pub(super) fn refresh(
     store: &Store,
@@ -34,21 +48,27 @@ pub(super) fn refresh(
     let (mut found, mut changed) = (Found::new(), Vec::new());
     for (path, stamp) in folders.iter().flat_map(|folder| files_in(folder)) {
         let key = store.stored_path(&path);
-        if found.insert(key.clone(), path.clone()).is_none()
-            && known.remove(&key).as_ref() != Some(&stamp)
-        {
-            changed.push((key, path, stamp));
+        let last = known.remove(&key);
+        if found.insert(key.clone(), path.clone()).is_none() && last.as_ref() != Some(&stamp) {
+            let last_hash = if last.is_some() { store.qc_hash(&key, READER)? } else { None };
+            changed.push(Changed { key, path, stamp, last_hash });
         }
     }
     let progress = Progress::start("Reading QC files", changed.len() as u64);
     for batch in changed.chunks(BATCH) {
-        let unless_stopped = |(key, path, stamp): &(String, PathBuf, String)| {
+        let unless_stopped = |file| {
             progress.advance(1);
-            (!stop.load(Ordering::Relaxed)).then(|| record(key, path, stamp))
+            (!stop.load(Ordering::Relaxed)).then(|| Ok((file, record(file)?)))
         };
         let records: Vec<_> = batch.par_iter().filter_map(unless_stopped).collect::<Result<_>>()?;
-        summary.read += records.iter().filter(|record| record.is_listed()).count();
-        store.transaction(|| records.iter().try_for_each(|record| store.put_qc_record(record)))?;
+        summary.read +=
+            records.iter().flat_map(|it| &it.1).filter(|record| record.is_listed()).count();
+        store.transaction(|| {
+            records.iter().try_for_each(|(file, record)| match record {
+                Some(record) => store.put_qc_record(record),
+                None => store.restamp_qc_record(&file.key, &file.stamp),
+            })
+        })?;
         if stop.load(Ordering::Relaxed) {
             return Ok(found);
         }
@@ -67,13 +87,13 @@ fn files_in(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
     };
     walk(folder, is_unfinished).filter_map(|entry| {
         let path = match entry {
-            Ok(entry) => entry.into_path(),
+            Ok(entry) => openable(entry.path()).into_owned(),
             Err(error) if error.loop_ancestor().is_some() => return None,
             // Reading it will fail too, and list it with the cause.
             Err(error) => return Some((error.path()?.to_owned(), "unreadable".to_owned())),
         };
-        let stamp = stamp(&path.metadata().ok().filter(|metadata| metadata.is_file())?);
-        Some((path, stamp))
+        let state = FileState::of(&path).ok().filter(|state| state.metadata.is_file())?;
+        Some((path, format!("{READER} {}", state.stamp())))
     })
 }
 
@@ -86,12 +106,8 @@ fn is_attempts(path: &Path) -> bool {
     path.ends_with("attempts") && path.parent().is_some_and(has_note)
 }
 
-/// Changes whenever the file may have, or the program that reads it.
-pub(super) fn stamp(metadata: &std::fs::Metadata) -> String {
-    format!("{} {}", env!("CARGO_PKG_VERSION"), system::paths::stamp(metadata))
-}
-
-fn record(stored_path: &str, path: &Path, stamp: &str) -> Result<QcRecord> {
+/// `None` if it holds what it did, as after a copy of the project.
+fn record(Changed { key, path, stamp, last_hash }: &Changed) -> Result<Option<QcRecord>> {
     let describe = |kind, hash, facts: Facts| {
         let outlives_file = match &facts {
             Facts::Log(log) => log.failure.is_none(),
@@ -103,8 +119,11 @@ fn record(stored_path: &str, path: &Path, stamp: &str) -> Result<QcRecord> {
         anyhow::Ok(QcContents { kind, hash, facts, is_listed, outlives_file })
     };
     let (stamp, contents) = match Contents::read(path) {
-        Ok(None) => (stamp, None),
-        Ok(Some(file)) => (stamp, Some(describe(file.kind.name(), file.hash(), file.facts())?)),
+        Ok(None) => (stamp.as_str(), None),
+        Ok(Some(file)) => match file.hash() {
+            hash if last_hash.as_ref() == Some(&hash) => return Ok(None),
+            hash => (stamp.as_str(), Some(describe(file.kind.name(), hash, file.facts())?)),
+        },
         Err(error) => {
             // The system's errors may pass, so without a stamp the next run tries again.
             let stamp = if error.raw_os_error().is_some() { "" } else { stamp };
@@ -112,5 +131,5 @@ fn record(stored_path: &str, path: &Path, stamp: &str) -> Result<QcRecord> {
             (stamp, Some(describe("unknown", String::new(), facts)?))
         }
     };
-    Ok(QcRecord { path: stored_path.to_owned(), stamp: stamp.to_owned(), contents })
+    Ok(Some(QcRecord { path: key.clone(), stamp: stamp.to_owned(), contents }))
 }

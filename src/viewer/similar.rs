@@ -21,7 +21,7 @@ pub struct SubstanceCache(Mutex<Option<(String, Arc<MeasuredSubstances>)>>);
 impl SubstanceCache {
     fn get(&self, store: &Store) -> Result<Arc<MeasuredSubstances>> {
         let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let stamp = system::paths::stamp(&store.path().metadata()?);
+        let stamp = system::state::FileState::of(store.path())?.stamp();
         if let Some((_, substances)) = cached.as_ref().filter(|it| it.0 == stamp) {
             return Ok(Arc::clone(substances));
         }

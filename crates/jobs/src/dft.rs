@@ -33,7 +33,7 @@ pub use self::plan::{
     Budget, EmbeddingFailures, Plan, PlannedJob, Reuse, embedding_failures, plan,
 };
 pub use self::settings::{DftSettings, EngineChoice, JobGeometry, SlurmSettings};
-pub use self::slurm::{release, run_task, submit, wait_for_slurm};
+pub use self::slurm::{check_slurm_can_exist, release, run_task, submit, wait_for_slurm};
 pub use self::status::{JobState, JobStatus, tally};
 pub use self::xtb::write_xtb_inputs;
 use chem::molecule::{Conformer, Molecule};

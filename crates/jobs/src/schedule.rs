@@ -1,14 +1,16 @@
-//! The nightly run as an entry of systemd, cron or Slurm's scrontab.
+//! The nightly run as an entry of systemd, cron, Slurm's scrontab or the Task Scheduler of Windows.
 
 mod command;
 mod systemd;
 mod table;
+mod task_scheduler;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Deserialize;
+use system::host::{SYSTEM, System};
 
 pub use self::command::ScheduledCommand;
 use crate::dft::{DftSettings, SlurmSettings};
@@ -70,9 +72,38 @@ pub enum Scheduler {
     Cron,
     /// An entry of Slurm's scrontab
     Scrontab,
+    /// A task of the Task Scheduler of Windows
+    #[value(alias = "schtasks")]
+    TaskScheduler,
 }
 
 impl Scheduler {
+    /// The one that comes with this system.
+    pub const USUAL: Self = match SYSTEM {
+        System::Linux => Self::Systemd,
+        System::Windows => Self::TaskScheduler,
+        System::OtherUnix => Self::Cron,
+    };
+
+    /// Fails for one that this system cannot have.
+    pub fn check_can_exist(self) -> Result<()> {
+        match (self, SYSTEM) {
+            (Self::TaskScheduler, System::Windows) => Ok(()),
+            (Self::TaskScheduler, _) => {
+                bail!("only Windows has the Task Scheduler; leave out --with")
+            }
+            (_, System::Windows) => {
+                bail!(
+                    "Windows has no systemd, cron or Slurm; leave out --with to use its Task Scheduler"
+                )
+            }
+            (Self::Systemd, System::OtherUnix) => {
+                bail!("only Linux has systemd; leave out --with to use cron")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// What [`Self::install`] would put in place.
     pub fn text(
         self,
@@ -84,6 +115,7 @@ impl Scheduler {
             Self::Systemd => Ok(systemd::text(entry)),
             Self::Cron => table::cron_block(entry),
             Self::Scrontab => table::scrontab_block(entry, nightly, slurm),
+            Self::TaskScheduler => task_scheduler::text(entry),
         }
     }
 
@@ -95,27 +127,24 @@ impl Scheduler {
         slurm: &SlurmSettings,
     ) -> Result<()> {
         entry.check_log()?;
-        match self.table_program() {
-            None => systemd::install(entry),
-            Some(program) => {
-                table::put(program, &entry.name, &self.text(entry, nightly, slurm)?).map(drop)
-            }
+        let put = |program| {
+            table::put(program, &entry.name, &self.text(entry, nightly, slurm)?).map(drop)
+        };
+        match self {
+            Self::Systemd => systemd::install(entry),
+            Self::Cron => put("crontab"),
+            Self::Scrontab => put("scrontab"),
+            Self::TaskScheduler => task_scheduler::install(entry),
         }
     }
 
     /// Removes the entry with this name, and says whether there was one.
     pub fn remove(self, name: &str) -> Result<bool> {
-        match self.table_program() {
-            None => systemd::remove(name),
-            Some(program) => table::put(program, name, ""),
-        }
-    }
-
-    fn table_program(self) -> Option<&'static str> {
         match self {
-            Self::Systemd => None,
-            Self::Cron => Some("crontab"),
-            Self::Scrontab => Some("scrontab"),
+            Self::Systemd => systemd::remove(name),
+            Self::Cron => table::put("crontab", name, ""),
+            Self::Scrontab => table::put("scrontab", name, ""),
+            Self::TaskScheduler => task_scheduler::remove(name),
         }
     }
 }

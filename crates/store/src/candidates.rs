@@ -79,7 +79,12 @@ impl Store {
     /// Drops the candidates of a file that is away, and has it read when it is back.
     pub fn drop_candidates(&self, path: &str) -> Result<()> {
         self.execute("DELETE FROM candidate_rows WHERE path = ?1", [path])?;
-        self.write("UPDATE candidate_files SET stamp = '' WHERE path = ?1", [path])
+        self.restamp_candidate_file(path, "")
+    }
+
+    /// Records the stamp of a file of candidates, and leaves them as they are.
+    pub fn restamp_candidate_file(&self, path: &str, stamp: &str) -> Result<()> {
+        self.write("UPDATE candidate_files SET stamp = ?2 WHERE path = ?1", [path, stamp])
     }
 
     /// Makes these the candidates of a file.

@@ -175,7 +175,7 @@ impl Store {
         layout: Layout,
         lock: Option<lock::Lock>,
     ) -> Result<Self> {
-        let mut folder = path.canonicalize()?;
+        let mut folder = system::paths::canonical(path)?;
         folder.pop();
         Ok(Self { connection, path: path.to_owned(), folder, layout, _lock: lock })
     }
@@ -348,7 +348,7 @@ fn cannot_open(path: &Path, error: anyhow::Error) -> anyhow::Error {
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never taken for a URI or for `:memory:`.
-    let path = std::path::absolute(path)?;
+    let path = system::paths::without_length_limit(path)?;
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(128);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use system::paths::{canonical, path_text};
 
 use super::{Store, from_row};
 
@@ -39,7 +40,7 @@ impl Store {
     /// The entries with this identifier, else this molecule key, id, block name, path or file name.
     pub fn find_entries(&self, name: &str) -> Result<Vec<i64>> {
         let name = name.trim();
-        let file = Path::new(name).canonicalize().ok().filter(|file| file.is_file());
+        let file = canonical(Path::new(name)).ok().filter(|file| file.is_file());
         let file = file.map(|file| self.stored_path(&file)).unwrap_or_default();
         // Only the last two have no index.
         for (test, value) in [
@@ -48,7 +49,7 @@ impl Store {
             ("entry_id = ?1", name),
             ("file_id = (SELECT file_id FROM crystal_files WHERE path = ?1)", &file),
             ("block = ?1 COLLATE NOCASE", name),
-            ("substr('/' || path, -1 - length(?1)) = '/' || ?1", name),
+            ("substr('/' || path, -1 - length(?1)) = '/' || ?1", &path_text(Path::new(name))),
         ] {
             let found = self.entry_ids(test, [value])?;
             if !found.is_empty() {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use system::paths::path_text;
+use system::paths::{openable, path_text};
 
 use super::Store;
 
@@ -17,16 +17,17 @@ pub(super) fn under(column: &str) -> String {
 impl Store {
     /// How the database holds an absolute path without links.
     pub fn stored_path(&self, path: &Path) -> String {
-        match path.strip_prefix(&self.folder) {
+        let text = path_text(path);
+        match Path::new(&text).strip_prefix(path_text(&self.folder)) {
             Ok(tail) if tail.as_os_str().is_empty() => ".".to_owned(),
-            Ok(tail) => path_text(&Path::new(".").join(tail)),
-            Err(_) => path_text(path),
+            Ok(tail) => format!("./{}", tail.display()),
+            Err(_) => text,
         }
     }
 
     /// The absolute path that a stored one stands for.
     pub fn real_path(&self, stored: &str) -> PathBuf {
-        self.folder.join(stored).components().collect()
+        openable(&PathBuf::from_iter(self.folder.join(stored).components())).into_owned()
     }
 
     /// Rewrites the paths of all sources, candidates and QC files under `from`.

@@ -60,6 +60,17 @@ impl Store {
         self.tuples("SELECT path, stamp FROM qc_records WHERE present", [])
     }
 
+    /// The hash of what a file held, if it is of a known kind and its stamp begins with `reader`.
+    pub fn qc_hash(&self, path: &str, reader: &str) -> Result<Option<String>> {
+        let sql = "SELECT hash FROM qc_records WHERE path = ?1 AND present AND hash != '' AND stamp LIKE ?2 || ' %'";
+        self.first(sql, [path, reader], |row| row.get(0))
+    }
+
+    /// Records the new stamp of a file that holds what it did.
+    pub fn restamp_qc_record(&self, path: &str, stamp: &str) -> Result<()> {
+        self.write("UPDATE qc_records SET stamp = ?2 WHERE path = ?1", [path, stamp])
+    }
+
     /// Records a new or changed file.
     pub fn put_qc_record(&self, record: &QcRecord) -> Result<()> {
         let sql = "INSERT INTO qc_records (path, stamp, present, kind, hash, facts, listed, outlives_file)

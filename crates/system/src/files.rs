@@ -1,8 +1,11 @@
 //! Files that are either whole or absent, whenever their writer is killed.
 
-use std::fs::{File, Permissions};
+#[cfg_attr(unix, path = "files/unix.rs")]
+#[cfg_attr(windows, path = "files/windows.rs")]
+mod os;
+
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,24 +14,37 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use crate::paths::real_path;
+use crate::paths::{check_new_name, real_path, without_length_limit};
 use formats::decode;
 
 /// Enough of a program's output to hold its error message.
 const TAIL_BYTES: u64 = 4096;
 
 fn temporary(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    // Made as any other file is, so that the umask decides who may read it.
-    let mut file = temporary_with_mode(path, 0o666)?;
-    file.write_all(contents)?;
+    temporary_from(path, contents, |path| File::create_new(path))
+}
+
+/// A file beside `path`. Unless `create` says otherwise, it gets the rights that any new file there does.
+fn temporary_from(
+    path: &Path,
+    contents: &[u8],
+    create: impl FnMut(&Path) -> io::Result<File>,
+) -> io::Result<NamedTempFile> {
+    let path = without_length_limit(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut file = tempfile::Builder::new().suffix(".part").make_in(folder, create)?;
+    file.as_file_mut().write_all(contents)?;
     Ok(file)
 }
 
-fn temporary_with_mode(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
-    let create = |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
-    tempfile::Builder::new()
-        .suffix(".part")
-        .make_in(path.parent().unwrap_or(Path::new(".")), create)
+/// Closes the file and has `move_to` put it at `path`. If that fails, the file is removed.
+fn put_in_place(
+    file: NamedTempFile,
+    path: &Path,
+    move_to: fn(&Path, &Path) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut temporary = file.into_temp_path();
+    move_to(&temporary, path).map(|()| temporary.disable_cleanup(true))
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -37,38 +53,30 @@ fn cannot_write(path: &Path) -> String {
 
 /// Writes or replaces a file.
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || io::Result::Ok(temporary(path, contents.as_ref())?.persist(path)?);
-    write().map(drop).with_context(|| cannot_write(path))
+    let write = || put_in_place(temporary(path, contents.as_ref())?, path, os::rename);
+    write().with_context(|| cannot_write(path))
 }
 
-/// Writes or replaces a user's file. A link keeps its target, and a file its mode and, where allowed, its owners.
+/// Writes or replaces a user's file. A link keeps its target, and a file its rights and, where allowed, its owners.
 pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || {
         let path = real_path(path)?;
-        let old = path.metadata().ok();
-        // Nobody may open the new file who could not open the old one.
-        let mode = if old.is_some() { 0o600 } else { 0o666 };
-        let mut file = temporary_with_mode(&path, mode)?;
-        file.write_all(contents)?;
-        if let Some(old) = old {
-            let _ = fchown(&file, Some(old.uid()), None);
-            // Another group must not inherit the rights of the old one.
-            let kept = if fchown(&file, None, Some(old.gid())).is_ok() { 0o7777 } else { 0o7707 };
-            file.as_file().set_permissions(Permissions::from_mode(old.mode() & kept))?;
-        }
+        let file = temporary_from(&path, contents, |new| os::create_successor(new, &path))?;
         // A network file system reports a full disk only now.
         file.as_file().sync_all()?;
-        io::Result::Ok(file.persist(&path)?)
+        put_in_place(file, &path, os::move_successor)
     };
-    write().map(drop).with_context(|| cannot_write(path))
+    write().with_context(|| cannot_write(path))
 }
 
-/// Fails where [`save`] would for want of a folder that can be written to.
-pub fn try_folder_of(path: &Path) -> Result<()> {
-    real_path(path)
-        .and_then(|real| temporary(&real, &[]))
-        .map(drop)
-        .with_context(|| cannot_write(path))
+/// Fails where [`save`] would: for the name, for the folder, or because another program holds the file.
+pub fn try_saving(path: &Path) -> Result<()> {
+    let rehearse = || {
+        check_new_name(path)?;
+        let real = real_path(path)?;
+        os::check_not_held(&real).and_then(|()| temporary(&real, &[]))
+    };
+    rehearse().map(drop).with_context(|| cannot_write(path))
 }
 
 /// Writes a record to disk, unless another process has written it first.
@@ -76,7 +84,7 @@ pub fn record_once(path: &Path, record: &impl Serialize) -> Result<()> {
     let write = || {
         let file = temporary(path, &serde_json::to_vec_pretty(record)?)?;
         file.as_file().sync_all()?;
-        file.persist_noclobber(path).map_err(|failure| failure.error)
+        file.persist_noclobber(without_length_limit(path)?).map_err(|failure| failure.error)
     };
     match write() {
         Err(error) if error.kind() != ErrorKind::AlreadyExists => {
@@ -106,8 +114,10 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// Moves a file into place once its contents are on disk.
 pub fn publish(from: &Path, to: &Path) -> Result<()> {
-    let moved = File::open(from).and_then(|file| file.sync_all());
-    moved.and_then(|()| std::fs::rename(from, to)).with_context(|| cannot_write(to))
+    // Windows flushes only a file that is open for writing.
+    let file = File::options().read(true).write(cfg!(windows)).open(from);
+    let moved = file.and_then(|file| file.sync_all());
+    moved.and_then(|()| os::rename(from, to)).with_context(|| cannot_write(to))
 }
 
 /// The text of a file, or `None` if there is no such file.

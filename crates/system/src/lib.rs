@@ -1,4 +1,6 @@
 //! Files, paths, locks, signals and child processes: the one place that knows the operating system.
+//!
+//! Where Unix and Windows differ, a module has a file for each, with the same functions.
 
 pub mod environment;
 pub mod files;
@@ -7,4 +9,5 @@ pub mod lock;
 pub mod paths;
 pub mod process;
 pub mod signals;
+pub mod state;
 pub mod walk;

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::paths::{canonical, check_new_name};
+
 /// Another process is writing to the database.
 #[derive(Debug, thiserror::Error)]
 #[error("another xtalrho is writing to it: {holder}")]
@@ -27,10 +29,11 @@ impl Lock {
 
     /// Locks the file of this name with `.lock` added. The error is a [`Locked`] if another process has it.
     pub fn take(database: &Path) -> Result<Self> {
+        check_new_name(database)?;
         let path = lock_file(database);
         let cannot_write = || format!("cannot write {}", path.display());
-        let mut file =
-            File::options().append(true).create(true).open(&path).with_context(cannot_write)?;
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        let mut file = file.with_context(cannot_write)?;
         match try_lock(&file) {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
@@ -58,7 +61,7 @@ impl Lock {
 
 /// A link to the database must lead to the same lock.
 fn lock_file(database: &Path) -> OsString {
-    let mut path = database.canonicalize().unwrap_or_else(|_| database.to_owned()).into_os_string();
+    let mut path = canonical(database).unwrap_or_else(|_| database.to_owned()).into_os_string();
     path.push(".lock");
     path
 }
@@ -88,7 +91,27 @@ fn try_lock(file: &File) -> Result<(), TryLockError> {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+/// Nobody can read bytes that are locked here, so the lock is on one far past the holder's name.
+#[cfg(windows)]
+fn try_lock(file: &File) -> Result<(), TryLockError> {
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
+    use windows_sys::Win32::Storage::FileSystem::LockFile;
+
+    const OFFSET_BYTES: u32 = 1 << 30;
+    // SAFETY: the handle is open, and nothing else is passed by address.
+    if unsafe { LockFile(file.as_raw_handle(), OFFSET_BYTES, 0, 1, 0) } != 0 {
+        return Ok(());
+    }
+    match std::io::Error::last_os_error() {
+        error if error.raw_os_error() == Some(ERROR_LOCK_VIOLATION as i32) => {
+            Err(TryLockError::WouldBlock)
+        }
+        error => Err(TryLockError::Error(error)),
+    }
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
 fn try_lock(file: &File) -> Result<(), TryLockError> {
     file.try_lock()
 }

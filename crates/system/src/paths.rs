@@ -1,9 +1,14 @@
-//! What Unix says about a file without opening it.
+//! How a path is spelt: for the system, for the user and for the database.
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
+#[cfg_attr(unix, path = "paths/unix.rs")]
+#[cfg_attr(windows, path = "paths/windows.rs")]
+mod os;
+
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+pub use self::os::{canonical, check_new_name, matches_of, openable, without_length_limit};
 
 /// A longer chain of links is a loop.
 const MOST_LINKS: usize = 40;
@@ -22,42 +27,31 @@ pub fn program() -> std::io::Result<PathBuf> {
 
 /// An absolute path without links. The file need not exist, and a link may lead to one that does not.
 pub fn real_path(path: &Path) -> std::io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
+    let mut path = std::path::absolute(openable(path))?;
     for _ in 0..MOST_LINKS {
         let Ok(target) = path.read_link() else { break };
         path = path.with_file_name("").join(target);
     }
     let real = path.ancestors().find_map(|there| {
-        let whole = there.canonicalize().ok()?.join(path.strip_prefix(there).ok()?);
+        let whole = canonical(there).ok()?.join(path.strip_prefix(there).ok()?);
         Some(whole.components().collect())
     });
-    Ok(real.unwrap_or(path))
+    Ok(openable(&real.unwrap_or(path)).into_owned())
 }
 
-/// Changes whenever a file does. The change time catches copies that keep size and modification time.
-pub fn stamp(file: &Metadata) -> String {
-    format!(
-        "{} {}.{} {}.{}",
-        file.len(),
-        file.mtime(),
-        file.mtime_nsec(),
-        file.ctime(),
-        file.ctime_nsec()
-    )
-}
-
-/// A path as the database holds it. Bytes that are not UTF-8 are spelt out, so that names stay distinct.
+/// A path as the database holds it, with `/` on every system. Bytes that are not UTF-8 are spelt out, so that names stay distinct.
 pub fn path_text(path: &Path) -> String {
     let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    let parts = chunks.map(|chunk| [os::with_slashes(chunk.valid()), escaped(chunk.invalid())]);
+    parts.flatten().collect()
 }
 
-/// What all links to a file share. Some network file systems give every file the inode 0, and so none.
-pub fn identity(file: &Metadata) -> Option<(u64, u64)> {
-    (file.ino() != 0).then(|| (file.dev(), file.ino()))
+fn escaped(bytes: &[u8]) -> Cow<'_, str> {
+    if bytes.is_empty() { "".into() } else { bytes.escape_ascii().to_string().into() }
 }
 
-/// The number of the user who owns a file.
-pub fn owner_id(path: &Path) -> Option<u32> {
-    Some(path.metadata().ok()?.uid())
+/// Whether two real paths name one file, which need not exist yet. Windows and macOS ignore case.
+pub fn is_same_name(first: &Path, second: &Path) -> bool {
+    let folded = |path| path_text(path).to_lowercase();
+    first == second || (cfg!(any(windows, target_os = "macos")) && folded(first) == folded(second))
 }

@@ -1,21 +1,22 @@
-//! Stopping cleanly on a signal.
+//! Stopping cleanly on a signal. On Windows, the C library turns Ctrl-C into SIGINT.
 
-use std::mem::MaybeUninit;
+#[cfg_attr(unix, path = "signals/unix.rs")]
+#[cfg_attr(windows, path = "signals/windows.rs")]
+mod os;
+
+use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{io, ptr};
 
 use anyhow::Result;
-use nix::libc::{self, SIGHUP, SIGINT, SIGTERM, c_int};
+use libc::{SIGINT, SIGTERM, c_int};
 use signal_hook::low_level::raise;
 
-/// A flag that SIGINT, SIGTERM or SIGHUP sets, for work that can stop cleanly. A second SIGINT ends the process at once.
+/// A flag that SIGINT, SIGTERM or a closed terminal sets, for work that can stop cleanly. A second SIGINT ends the process at once.
 pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register_conditional_default(SIGINT, stop.clone())?;
-    // Under nohup, SIGHUP must stay ignored.
-    let is_ignored = action(SIGHUP).is_some_and(|action| action.sa_sigaction == libc::SIG_IGN);
-    for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored).then_some(SIGHUP)) {
+    os::end_on_sigint_once_set(stop.clone())?;
+    for signal in [SIGINT, SIGTERM].into_iter().chain(os::hang_up_signal()) {
         signal_hook::flag::register(signal, stop.clone())?;
     }
     Ok(stop)
@@ -36,29 +37,13 @@ pub fn raise_sigint() -> io::Result<()> {
 
 /// Runs work that replaces the handler of SIGINT, on one thread at a time, and then restores the handler and its flags.
 pub fn keeping_sigint_action<T>(work: impl FnOnce() -> T) -> T {
-    struct Saved(libc::sigaction);
-    impl Drop for Saved {
-        fn drop(&mut self) {
-            // SAFETY: this is the action that the system reported for the same signal.
-            unsafe { libc::sigaction(SIGINT, &self.0, ptr::null_mut()) };
-        }
-    }
     static LOCK: Mutex<()> = Mutex::new(());
     let _guard = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
-    let _saved = action(SIGINT).map(Saved);
+    let _saved = os::SavedAction::of_sigint();
     work()
 }
 
 /// The handler of SIGINT and its flags, outside any work that replaces them.
 pub fn sigint_handler() -> Option<(usize, c_int)> {
-    keeping_sigint_action(|| action(SIGINT)).map(|action| (action.sa_sigaction, action.sa_flags))
-}
-
-fn action(signal: c_int) -> Option<libc::sigaction> {
-    let mut action = MaybeUninit::zeroed();
-    // SAFETY: with no new action the call only writes to `action`, for which zeros are valid too.
-    unsafe {
-        (libc::sigaction(signal, ptr::null(), action.as_mut_ptr()) == 0)
-            .then(|| action.assume_init())
-    }
+    keeping_sigint_action(|| os::SavedAction::of_sigint().map(|saved| saved.handler()))
 }

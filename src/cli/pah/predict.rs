@@ -16,7 +16,7 @@ use crate::results::electronic;
 /// cause, and makes the exit code 1.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  xtalrho pah predict 'N#Cc1ccc2cc3cc4ccccc4cc3cc2c1'\n  xtalrho pah predict candidates.xlsx --model huckel,dpo --out gaps.xlsx"
+    after_help = "Examples:\n  xtalrho pah predict \"N#Cc1ccc2cc3cc4ccccc4cc3cc2c1\"\n  xtalrho pah predict candidates.xlsx --model huckel,dpo --out gaps.xlsx"
 )]
 pub struct Args {
     /// huckel, dpo (the published model), or a file that `pah fit` saved; several give a row each

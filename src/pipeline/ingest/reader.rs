@@ -10,6 +10,7 @@ use super::Delivery;
 use crate::pipeline::scan::Pending;
 use crate::terminal::Progress;
 use store::block_hash;
+use system::state::FileState;
 
 /// A file, or a member of an archive.
 pub(super) struct Place<'a> {
@@ -59,7 +60,7 @@ pub(super) fn read_file<'a>(
     progress: &Progress,
     deliver: &mut dyn FnMut(Delivery<'a, Piece>) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let current_stamp = || file.path.metadata().ok().map(|metadata| file.stamp(&metadata));
+    let current_stamp = || FileState::of(&file.path).ok().map(|state| file.stamp(&state));
     let stamp_before = current_stamp();
     deliver(Delivery::StartOfFile(file))?;
     let place = Arc::new(Place { file, path: file.stored_path(), member: String::new() });

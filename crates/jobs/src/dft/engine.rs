@@ -11,6 +11,7 @@ use super::job::Job;
 use super::xtb::Xtb;
 use super::{DftSettings, EngineChoice, JobGeometry, driver};
 use system::environment::{self, Environment};
+use system::host::{SYSTEM, System};
 
 const PYSCF_INSTALL: &str = "python3 -m pip install pyscf geometric pyscf-dispersion tblite";
 
@@ -45,13 +46,18 @@ impl Engine {
             (EngineChoice::Auto | EngineChoice::Gaussian, None) if settings.gaussian.is_some() => {
                 bail!("the program that dft.gaussian names is not there")
             }
+            _ if SYSTEM == System::Windows => {
+                bail!(
+                    "on Windows the jobs need Gaussian, since PySCF does not run there; put g16.exe or g09.exe on PATH or name it in dft.gaussian, and leave dft.engine at \"auto\""
+                )
+            }
             (EngineChoice::Gaussian, None) => {
                 bail!(
                     "neither g16 nor g09 is on PATH; set dft.gaussian or dft.setup, or use PySCF, which `{PYSCF_INSTALL}` installs"
                 )
             }
             (EngineChoice::Auto, None) | (EngineChoice::Pyscf, _) => {
-                (EngineKind::Pyscf, settings.python.clone())
+                (EngineKind::Pyscf, settings.python_program().to_owned())
             }
         };
         let engine = Self { kind, program, environment, settings };

@@ -21,7 +21,7 @@ impl JobFolder {
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
             std::fs::create_dir_all(path)?;
-            let path = path.canonicalize()?;
+            let path = system::paths::canonical(path)?;
             anyhow::Ok(Self { lock: Lock::take(&path.join(LOCK))?, path })
         };
         open().with_context(|| format!("cannot open {}", path.display()))

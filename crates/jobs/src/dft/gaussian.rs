@@ -1,11 +1,13 @@
 //! Gaussian's input files.
 
+mod call;
 mod log;
 
 use std::fmt::Write;
 
 use anyhow::{Result, bail, ensure};
 
+pub use self::call::{gather_output, prepare};
 pub use self::log::{check_log, check_revision};
 use super::job::{Job, JobSubject};
 use super::{DftSettings, JobGeometry, files};

@@ -3,7 +3,6 @@
 //! Whatever happens to such a job adds a file to its folder, and so changes the folder's stamp.
 
 use std::collections::HashMap;
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::job::Job;
 use super::unrecorded::Unrecorded;
 use super::{DftSettings, JobFolder, JobMolecules, JobStatus, JobSubject};
 use system::lock::Locked;
+use system::state::FileState;
 use system::{files, paths};
 
 /// The unstarted jobs as they were last seen. It only saves time, and may be deleted.
@@ -49,7 +49,7 @@ impl JobListing {
         }
         let cannot_read = || format!("cannot read {}", folder.display());
         let mut listing =
-            Self { folder: folder.canonicalize().with_context(cannot_read)?, ..Self::default() };
+            Self { folder: paths::canonical(folder).with_context(cannot_read)?, ..Self::default() };
         let index = folder.join(INDEX);
         // An index that cannot be read is made anew.
         let mut known: HashMap<String, UnstartedJob> =
@@ -58,12 +58,12 @@ impl JobListing {
         for entry in listing.folder.read_dir().with_context(cannot_read)? {
             let entry = entry.with_context(cannot_read)?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            let metadata = entry.metadata().ok();
-            let stamp = metadata.as_ref().map(paths::stamp);
+            let state = FileState::of(&entry.path()).ok();
+            let stamp = state.as_ref().map(FileState::stamp);
             match known.remove(&name).filter(|job| Some(&job.stamp) == stamp.as_ref()) {
                 Some(job) => drop(listing.unstarted.insert(name, job)),
                 None if name.starts_with('.') || name.ends_with(".part") => {}
-                None => is_changed |= listing.open(name, entry.path(), metadata),
+                None => is_changed |= listing.open(name, entry.path(), state),
             }
         }
         if (is_changed || !known.is_empty())
@@ -76,15 +76,15 @@ impl JobListing {
     }
 
     /// Reads an entry that the index lacks, and says whether the index gains it.
-    fn open(&mut self, name: String, path: PathBuf, metadata: Option<Metadata>) -> bool {
+    fn open(&mut self, name: String, path: PathBuf, state: Option<FileState>) -> bool {
         let job = if path.is_dir() { Job::open(&self.folder, &name) } else { Ok(None) };
         let job = job.inspect_err(|error| log::warn!("warning: {error:#}"));
-        let is_settled = |metadata: &Metadata| {
-            metadata.is_dir() && !files::is_newer_than(&path, STAMP_RESOLUTION)
+        let is_settled = |state: &FileState| {
+            state.is_stamped_folder() && !files::is_newer_than(&path, STAMP_RESOLUTION)
         };
-        match (job, metadata.filter(is_settled)) {
-            (Ok(Some(job)), Some(metadata)) if job.is_unstarted() => {
-                let stamp = paths::stamp(&metadata);
+        match (job, state.filter(is_settled)) {
+            (Ok(Some(job)), Some(state)) if job.is_unstarted() => {
+                let stamp = state.stamp();
                 self.unstarted.insert(name, UnstartedJob { stamp, subject: job.spec.subject });
                 return true;
             }
@@ -168,7 +168,7 @@ mod tests {
             let listing = JobListing::read(folder.path()).unwrap();
             (listing.unstarted.len(), listing.paths_to_search().count())
         };
-        std::fs::File::open(&job.folder).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        std::thread::sleep(STAMP_RESOLUTION);
         std::fs::write(folder.path().join(INDEX), "damaged").unwrap();
         assert_eq!(counts(), (1, 0));
         std::fs::write(job.file("job.json"), "never read").unwrap();

@@ -9,7 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use chem::calculation::Geometry;
 use system::environment::{self, Environment};
+use system::host::{SYSTEM, System};
 use system::process::find_program;
+
+const UNIX_PYTHON: &str = "python3";
+
+/// What starts Python here. On Windows, python3 may only open the Microsoft Store.
+pub(super) const PYTHON: &str = match SYSTEM {
+    System::Windows => "python",
+    _ => UNIX_PYTHON,
+};
 
 const GAUSSIAN_NAMES: [&str; 2] = ["g16", "g09"];
 
@@ -112,7 +121,7 @@ impl Default for DftSettings {
             geometry: JobGeometry::default(),
             engine: EngineChoice::default(),
             gaussian: None,
-            python: "python3".into(),
+            python: UNIX_PYTHON.into(),
             setup: Vec::new(),
             cores: const { NonZeroUsize::new(4).unwrap() },
             memory_gb: 4.0,
@@ -157,6 +166,11 @@ impl DftSettings {
     /// What `setup` makes of an environment.
     pub(super) fn environment_from(&self, start: Environment) -> Result<Environment> {
         environment::after_setup("dft.setup", &self.setup, start)
+    }
+
+    /// The Python to start.
+    pub(crate) fn python_program(&self) -> &Path {
+        if self.python == Path::new(UNIX_PYTHON) { Path::new(PYTHON) } else { &self.python }
     }
 
     /// Gaussian's executable, if the PATH of `environment` leads to it.
@@ -260,7 +274,7 @@ mod tests {
         let mut settings =
             DftSettings { gaussian: Some("bin/g16".into()), ..DftSettings::default() };
         settings.anchor_paths(Path::new("/project"));
-        assert_eq!(settings.gaussian, Some("/project/bin/g16".into()));
+        assert_eq!(settings.gaussian, std::path::absolute("/project/bin/g16").ok());
         assert_eq!(settings.python, Path::new("python3"));
     }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::cluster::Cluster;
@@ -23,6 +23,7 @@ use super::attempt::{Attempt, AttemptEnd, Claim, EndKind};
 use super::engine::Engine;
 use super::job::Job;
 use super::{DftSettings, JobFolder, JobListing, SlurmSettings, files};
+use system::host::{SYSTEM, System};
 use system::process::{self, shell_word};
 
 const BATCHES: &str = "slurm";
@@ -76,6 +77,15 @@ fn open_tasks(queue: &Path) -> Result<Vec<(Task, Attempt)>> {
         _ => None,
     });
     Ok(tasks.collect())
+}
+
+/// Fails on a system that Slurm does not run on.
+pub fn check_slurm_can_exist() -> Result<()> {
+    ensure!(
+        SYSTEM != System::Windows,
+        "Windows has no Slurm; copy the project to the cluster, or do the jobs here with `xtalrho dft run`"
+    );
+    Ok(())
 }
 
 /// Submits jobs in their order, as many as `slurm.max_queued` has room for.
@@ -158,7 +168,7 @@ fn create_batch(
     let script = format!("#!/bin/sh\nexec {program} dft task \"$SLURM_ARRAY_TASK_ID\"\n");
     files::replace(&folder.join(cluster::SCRIPT), script)?;
     let claims = jobs.iter().enumerate().map(|(index, job)| {
-        let uid = Some(system::host::user_id());
+        let uid = system::host::user_id();
         let task = Task { cluster: cluster.name.clone(), batch: name.clone(), index, uid };
         job.claim(Claim::Slurm(task))
     });

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::attempt::{AttemptEnd, Claim, EndKind, LOG};
 use super::job::Job;
+use super::settings::PYTHON;
 use super::{DftSettings, JobFolder, driver, files, gaussian};
 use system::environment::{self, Environment};
 use system::process::{self, ProcessEnd};
@@ -25,14 +26,14 @@ pub struct Xtb<'a> {
 
 impl Xtb<'_> {
     fn python(&self) -> Command {
-        environment::command(&self.settings.python, self.environment)
+        environment::command(self.settings.python_program(), self.environment)
     }
 
     /// Fails, saying what to install, unless it is there.
     pub fn check(&self) -> Result<()> {
-        driver::check(self.python(), "--check-xtb").context(
-            "the xtb geometry needs tblite; `python3 -m pip install tblite` installs it, and dft.python names the Python that has it",
-        )
+        driver::check(self.python(), "--check-xtb").with_context(|| {
+            format!("the xtb geometry needs tblite; `{PYTHON} -m pip install tblite` installs it, and dft.python names the Python that has it")
+        })
     }
 
     /// Finds the minimum in `folder`, and keeps it in the job's file and input. Else gives the end of the attempt.

@@ -9,7 +9,8 @@ use super::ScheduledCommand;
 use system::process::ask;
 
 /// Each unit's file name and text.
-fn units(ScheduledCommand { name, at, command, .. }: &ScheduledCommand) -> [(String, String); 2] {
+fn units(entry: &ScheduledCommand) -> [(String, String); 2] {
+    let (ScheduledCommand { name, at, .. }, command) = (entry, entry.shell_line());
     // systemd.service(5), "Command lines": C escapes in quotes, % for specifiers and $ for variables.
     let command =
         command.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%").replace('$', "$$");

@@ -28,7 +28,7 @@ fn block(entry: &ScheduledCommand, options: &str, command: &str) -> String {
 pub fn cron_block(entry: &ScheduledCommand) -> Result<String> {
     // cron ends the command at a bare %. Some crons also halve \\, so a backslash never stands before either.
     let mut command = String::new();
-    for c in entry.command.chars() {
+    for c in entry.shell_line().chars() {
         if matches!(c, '\\' | '%') && command.ends_with('\\') {
             // Both stand between single quotes, where this is an empty string.
             command.push_str("''");
@@ -59,7 +59,7 @@ pub fn scrontab_block(
             options.push_str(&format!("#SCRON {name}={value}\n"));
         }
     }
-    Ok(block(entry, &options, &entry.command))
+    Ok(block(entry, &options, &entry.shell_line()))
 }
 
 /// Puts `block` in the user's table in place of the entry with this name, and says whether there was one.

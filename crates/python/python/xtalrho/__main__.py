@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import sysconfig
 
 from xtalrho import _native
 
@@ -18,8 +19,11 @@ def main() -> None:
 def _script() -> str:
     """The file that a scheduler must start to run this command again."""
     if os.path.basename(sys.argv[0]) == "__main__.py":
-        return os.path.join(os.path.dirname(sys.executable), "xtalrho")
-    return os.path.realpath(sys.argv[0])
+        script = os.path.join(sysconfig.get_path("scripts"), "xtalrho")
+    else:
+        script = os.path.realpath(sys.argv[0])
+    # pip's launcher for Windows leaves its extension out.
+    return script.removesuffix(".exe") + ".exe" if sys.platform == "win32" else script
 
 
 if __name__ == "__main__":

@@ -12,12 +12,11 @@ import json
 import math
 import operator
 import os
-import subprocess
 import sys
 from collections.abc import Iterable
-from typing import IO, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
-from xtalrho import _native, errors
+from xtalrho import _native, _process, errors
 from xtalrho._messages import Reporter
 
 Path: TypeAlias = "str | os.PathLike[str]"
@@ -34,10 +33,13 @@ def as_list(paths: Paths) -> list[Path]:
 
 
 def file_name(path: Path) -> object:
-    """A path or SMILES for the library. A name that is not UTF-8 goes as its bytes."""
+    """A path or SMILES for the library. A name that is not UTF-8 goes as the system has it."""
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if isinstance(text, str) and not text.isascii():
         with contextlib.suppress(UnicodeEncodeError):
+            if sys.platform == "win32":
+                units = memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H")
+                return {"Windows": list(units)}
             return {"Unix": list(os.fsencode(text))}
     return text
 
@@ -91,32 +93,25 @@ def call(
     except ValueError:
         raise errors.InputError("an argument is NaN or infinite") from None
     reporter = Reporter(quiet)
-    # In a session of its own, Ctrl-C reaches it only if Python's handler lets it.
-    worker = subprocess.Popen(
-        [sys.executable, "-S", "-c", _SERVE, os.path.dirname(_native.__file__)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,
+    worker = _process.Worker(
+        [sys.executable, "-S", "-c", _SERVE, os.path.dirname(_native.__file__)]
     )
     try:
         outcome = _outcome(worker, line.encode(errors="replace") + b"\n", reporter)
     finally:
         reporter.clear()
-        _end(worker)
+        worker.end()
     if "failure" in outcome:
         raise getattr(errors, outcome["failure"]["kind"] + "Error")(outcome["failure"]["message"])
     if "answer" not in outcome:
-        raise errors.XtalrhoError(f"xtalrho's process ended with the code {worker.returncode}")
+        raise errors.XtalrhoError(f"xtalrho's process ended with the code {worker.exit_code}")
     return outcome["answer"]
 
 
-def _outcome(worker: subprocess.Popen[bytes], line: bytes, reporter: Reporter) -> dict[str, Any]:
+def _outcome(worker: _process.Worker, line: bytes, reporter: Reporter) -> dict[str, Any]:
     """Shows the notices up to the outcome, which is empty if the worker ends without one."""
-    to_worker, from_worker = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
-    with contextlib.suppress(BrokenPipeError):
-        to_worker.write(line)
-        to_worker.flush()
-    while (reply := from_worker.readline()).endswith(b"\n"):
+    worker.send(line)
+    while (reply := worker.read_line()).endswith(b"\n"):
         notice: dict[str, Any] = json.loads(reply, object_hook=_from_json)
         if "message" in notice:
             reporter.message(notice["message"])
@@ -125,15 +120,3 @@ def _outcome(worker: subprocess.Popen[bytes], line: bytes, reporter: Reporter) -
         else:
             return notice
     return {}
-
-
-def _end(worker: subprocess.Popen[bytes]) -> None:
-    """Lets the worker save what it has done. A second Ctrl-C kills it."""
-    try:
-        worker.terminate()
-        for pipe in filter(None, [worker.stdout, worker.stdin]):
-            with contextlib.suppress(BrokenPipeError):
-                pipe.close()
-        worker.wait()
-    finally:
-        worker.kill()

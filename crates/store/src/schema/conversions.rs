@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{OptionalExtension, Transaction};
 use rusqlite_migration::HookResult;
-use system::paths::path_text;
+use system::paths::{canonical, path_text};
 
 use crate::conformers::{ATOM_BYTES, number_bytes};
 
@@ -46,8 +46,7 @@ pub(super) fn unpack_analyses(transaction: &Transaction<'_>) -> HookResult {
 ///
 /// A file shows that folder by having its like under today's, if it is gone or lies beside a database too.
 pub(super) fn record_folder(transaction: &Transaction<'_>) -> HookResult {
-    let Some(database) = transaction.path().and_then(|path| Path::new(path).canonicalize().ok())
-    else {
+    let Some(database) = transaction.path().and_then(|path| canonical(Path::new(path)).ok()) else {
         return Ok(());
     };
     let (here, name) =

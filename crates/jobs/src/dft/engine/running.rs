@@ -1,7 +1,6 @@
 //! Taking one attempt through an engine.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
@@ -150,9 +149,8 @@ impl Engine {
         command.current_dir(folder).stdout(output.try_clone()?).stderr(output.try_clone()?);
         match self.kind {
             EngineKind::Gaussian => {
-                let path = folder.join("input.gjf");
-                files::replace(&path, input)?;
-                command.stdin(File::open(path)?).env("GAUSS_SCRDIR", scratch.path());
+                gaussian::prepare(&mut command, folder, input)?;
+                command.env("GAUSS_SCRDIR", scratch.path());
             }
             EngineKind::Pyscf => {
                 driver::prepare(&mut command, folder, input)?;
@@ -180,7 +178,9 @@ impl Engine {
                 }
             }
         };
-        match process::supervise(&mut command, deadline, stop, heartbeat)? {
+        let exit = process::supervise(&mut command, deadline, stop, heartbeat)?;
+        gaussian::gather_output(folder, &output)?;
+        match exit {
             ProcessEnd::Ended(status) if process::could_not_start(status) => {
                 let last_line = files::last_lines(&log).pop().unwrap_or_default();
                 bail!("{} could not start ({status}): {last_line}", self.name())

@@ -40,6 +40,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn ask() -> Result<Self> {
+        super::check_slurm_can_exist()?;
         let config = ask(Command::new("scontrol").args(["show", "config"]))
             .context("cannot reach Slurm; `xtalrho dft run` does the jobs on this machine")?;
         let cores = ask(client("sinfo", "SINFO_").args(["--noheader", "--exact", "--format=%c"]))?;

@@ -11,8 +11,9 @@ use super::{Task, batch_folder, open_tasks, task_id, task_output, waiting};
 use crate::dft::attempt::{Attempt, AttemptEnd, EndKind};
 use crate::dft::unrecorded::Unrecorded;
 use crate::dft::{JobFolder, files};
+use system::host;
 use system::process::shell_word;
-use system::{host, paths};
+use system::state::FileState;
 
 /// In the folder of a batch whose sbatch timed out.
 const UNANSWERED: &str = "unanswered";
@@ -23,8 +24,8 @@ const UNANSWERED_GRACE: Duration = Duration::from_secs(600);
 impl Cluster {
     /// Whether squeue may leave the task out although it is queued, because it is another user's.
     fn hides(&self, queue: &Path, task: &Task) -> bool {
-        let owner = || paths::owner_id(&batch_folder(queue, &task.batch));
-        self.has_private_jobs && task.uid.or_else(owner) != Some(host::user_id())
+        let owner = || FileState::of(&batch_folder(queue, &task.batch)).ok()?.owner_id;
+        self.has_private_jobs && task.uid.or_else(owner) != host::user_id()
     }
 }
 

@@ -4,6 +4,7 @@ mod terms;
 
 use anyhow::{Result, ensure};
 use formats::cell::Cell;
+use models::decimals::signed;
 use models::inspection::{Inspection, WarningKind};
 use models::notes::joined;
 use models::rules::{Outcome, RuleSettings};
@@ -213,8 +214,9 @@ pub fn of_entry(store: &Store, entry_id: i64) -> Result<Vec<Fact>> {
         let interval =
             density.interval_g_cm3.map(|[low, high]| format!("90% within {low:.3} to {high:.3}"));
         let at_298k =
-            density.error_298k_percent.map(|error| format!("error {error:+.1}% at 298 K"));
-        let error = density.error_percent.map(|error| format!("error {error:+.1}%")).or(at_298k);
+            density.error_298k_percent.map(|error| format!("error {}% at 298 K", signed(error, 1)));
+        let error =
+            density.error_percent.map(|error| format!("error {}%", signed(error, 1))).or(at_298k);
         let [surface, doubt] = surface_and_doubt(&density);
         let detail = listed([surface, interval, error, doubt], "; ");
         facts.push(fact("density_g_cm3", density.model, Cell::Real(density.g_cm3), detail));

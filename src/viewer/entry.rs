@@ -198,7 +198,7 @@ fn verdicts(store: &Store, config: &Config, entry: &ListedEntry, known: &[Fact])
     Ok(html! {
         h2 { "Verdicts" }
         p.quiet { "To overrule one, put its lines in pipeline.toml with your reason, and do " code { "xtalrho run" } " again." }
-        table #verdicts { tbody {
+        table #verdicts .stacked { tbody {
             @for (rule, outcome, evidence) in &verdicts { tr {
                 @let opposite = if *outcome == Outcome::Pass { Outcome::Fail } else { Outcome::Pass };
                 th scope="row" { (rule.name()) }

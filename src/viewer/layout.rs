@@ -166,7 +166,7 @@ pub fn densities(all: &[ListedDensity], measured_g_cm3: Option<f64>) -> Markup {
             } }
             tbody { @for density in all { tr {
                 th scope="row" { (text(&density.model)) }
-                (number_cell("g/cm³", fixed(density.g_cm3, 3)))
+                (number_cell("Density, g/cm³", fixed(density.g_cm3, 3)))
                 (number_cell("90% interval", interval(density.interval_g_cm3)))
                 @if let Some(measured) = measured_g_cm3 {
                     (number_cell("Error, %", error_percent(Some(density.g_cm3), measured_g_cm3)))

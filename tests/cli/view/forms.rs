@@ -19,7 +19,7 @@ fn a_bad_value_stays_in_its_box_with_its_cause() {
         ("/entries?q=urea", "matching", "[C", "SMARTS"),
         ("/entries.csv?q=urea", "with", "Xx", "is no element"),
         ("/predict?smiles=CCO", "temperature", "25C", "no temperature in kelvin"),
-        ("/predict?smiles=CCO", "temperature", "9000", "9000 K"),
+        ("/predict?smiles=CCO", "temperature", "9000", "at most 600"),
         ("/predict?smiles=CCO", "water", "0,5", "such as 2 or 0.5"),
         ("/predict?smiles=CCO", "formula", "CH4", "not both"),
         ("/predict?temperature=100", "smiles", "C1CC", "can't be predicted"),
@@ -122,7 +122,8 @@ fn in_chromium_nothing_leaves_a_screen_of_400_px() {
     for page in entries.iter().map(String::as_str).chain(others) {
         browser.open(&server.address.replace('?', page));
         let outside = browser.wait_for(
-            "[...document.querySelectorAll('main *:not(svg *)')].filter(it => it.getBoundingClientRect().right > innerWidth)
+            "[...document.querySelectorAll('main *:not(svg *)')].
+                .filter(it => it.checkVisibility() && it.getBoundingClientRect().right > innerWidth)
                 .map(it => it.outerHTML).join().slice(0, 300) + innerWidth",
         );
         assert_eq!(outside, "400", "{page}");

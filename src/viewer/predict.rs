@@ -108,7 +108,7 @@ fn answer(
             h2 { "Density at " (answers.temperature_k) " K" }
             (layout::densities(&densities, None))
         }
-        @if let Some(h_b) = answers.h_b { p { i { "H" } sub { "b" } ", the percentage of its atoms that are H on N or O, is " (fixed(h_b, 2)) "." } }
+        @if let Some(h_b) = answers.h_b { p { i { "H" } sub { "b" } ", the percentage of the atoms in its largest molecule that are H on N or O, is " (fixed(h_b, 2)) "." } }
         @if let Some(smiles) = &smiles { (super::similar::section(viewer, smiles)) }
         @if let Some(sought) = smiles.or(answers.formula) {
             p { a href=(Address::of("/entries", "q", &sought)) { "Search for its crystals" } }

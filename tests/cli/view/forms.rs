@@ -122,7 +122,7 @@ fn in_chromium_nothing_leaves_a_screen_of_400_px() {
     for page in entries.iter().map(String::as_str).chain(others) {
         browser.open(&server.address.replace('?', page));
         let outside = browser.wait_for(
-            "[...document.querySelectorAll('main *:not(svg *)')].
+            "[...document.querySelectorAll('main *:not(svg *)')]
                 .filter(it => it.checkVisibility() && it.getBoundingClientRect().right > innerWidth)
                 .map(it => it.outerHTML).join().slice(0, 300) + innerWidth",
         );

@@ -4,6 +4,7 @@
 mod address;
 mod candidates;
 mod catalogue;
+mod crystal_forms;
 mod drawings;
 mod entries;
 mod entry;

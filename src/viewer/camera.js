@@ -4,6 +4,7 @@ const TURN_PER_PX = 0.01;
 const TURN_PER_KEY = 0.15;
 const MOVE_PER_KEY_PX = 24;
 const ZOOM_PER_STEP = 1.25;
+const FILLED_SHARE = 0.85;
 const ZOOM_LIMITS = [0.3, 40];
 
 // What one step of a wheel scrolls in pixels, lines or pages, by the event's deltaMode.
@@ -46,6 +47,7 @@ export class Camera {
         this.rotate(first, second, Math.atan2(mixed, difference) / 2);
       }
     }
+    this.firstFrame = [...this.frame];
   }
 
   rotate(first, second, angle) {
@@ -72,12 +74,13 @@ export class Camera {
     this.move(times(fixed_px, 1 - gain));
   }
 
-  // The function that gives a point's x, y and height in pixels. Before any zoom, all `points_a` fit however they are turned.
+  // The function that gives a point's x, y and height in pixels. After a reset, all `points_a` fit the canvas.
   projection(points_a, margin_a, [width, height]) {
-    const middle = centre(points_a);
-    const reach_a = points_a.reduce((most, point) => Math.max(most, distance(point, middle)), 0);
-    this.px_per_a = (this.zoom * Math.min(width, height)) / 2 / (reach_a + margin_a);
-    const pivot = plus(middle, this.shift_a);
+    const spans = this.firstFrame.map((direction) => points_a.map((point) => dot(direction, point))
+      .reduce(([low, high], along) => [Math.min(low, along), Math.max(high, along)], [Infinity, -Infinity]));
+    const [across_a, down_a] = spans.map(([low, high]) => high - low + 2 * margin_a);
+    this.px_per_a = this.zoom * FILLED_SHARE * Math.min(width / across_a, height / down_a);
+    const pivot = spans.map(([low, high], axis) => times(this.firstFrame[axis], (low + high) / 2)).reduce(plus, this.shift_a);
     return (point) => {
       const [x, y, z] = this.frame.map((direction) => this.px_per_a * dot(direction, minus(point, pivot)));
       return [width / 2 + x, height / 2 - y, z];

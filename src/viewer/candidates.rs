@@ -14,7 +14,7 @@ use super::layout::{
 };
 use super::pager::Pager;
 use super::selection::reading;
-use super::{Unanswerable, Viewer, drawings, jobs, similar};
+use super::{Unanswerable, Viewer, crystal_forms, drawings, jobs, similar};
 use crate::facts::of_candidate;
 
 /// The two states, as `status` counts them.
@@ -164,7 +164,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
         @if let Some(sought) = candidate.smiles.as_ref().or(candidate.formula.as_ref()) {
             p { a href=(Address::of("/entries", "q", sought)) { "Search for its crystals" } }
         }
-        @if let Some(key) = &candidate.molecule_key { (jobs::section(viewer, store, key)) }
+        @if let Some(key) = &candidate.molecule_key { (crystal_forms::section(store, key, None)?) (jobs::section(viewer, store, key)) }
         (layout::molecule_facts(&of_candidate(store, candidate.candidate_id)?))
     };
     Ok(page(&candidate.name, Section::Candidates, body))

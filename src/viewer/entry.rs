@@ -7,10 +7,10 @@ use models::rules::Outcome;
 use super::address::Address;
 use super::http::{Response, Status};
 use super::layout::{
-    self, ListedDensity, ROWS_ON_A_PAGE, Section, badge, facts, fixed, formula, page, text,
-    value_text,
+    self, ListedDensity, ROWS_ON_A_PAGE, Section, badge, facts, fixed, formula, number_cell, page,
+    text, value_text,
 };
-use super::{Unanswerable, Viewer, drawings, entries, jobs};
+use super::{Unanswerable, Viewer, crystal_forms, drawings, entries, jobs};
 use crate::config::Config;
 use crate::facts::{Fact, of_entry};
 use crate::overrides::Snippets;
@@ -43,7 +43,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
             (formula(entry.formula.as_deref()))
         }
         @if let Some(reason) = &entry.reason {
-            p.problem { @if let Some(rule) = &entry.rejected_by { b { (rule) ": " } } (text(reason)) }
+            p.problem { @if let Some(rule) = &entry.rejected_by { b { (rule) ": " } } (with_unit_signs(&text(reason))) }
         }
         @if entry.status == "unreadable" {
             p { "Mend the file, then do " code { "xtalrho run" } " again." }
@@ -56,6 +56,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
             (densities(store, &entry)?)
             (verdicts(store, config, &entry, &known)?)
         }
+        @if let Some(key) = &entry.molecule_key { (crystal_forms::section(store, key, Some(entry.entry_id))?) }
         @if !others.is_empty() {
             h2 { "Other determinations" }
             (entries::table(&store.listed_entries(&others[..others.len().min(ROWS_ON_A_PAGE)])?, None))
@@ -65,6 +66,8 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
         }
         @if let Some(key) = &entry.molecule_key { (jobs::section(viewer, store, key)) }
         (layout::molecule_facts(&known))
+        (hydrogen_bonds(store, entry.entry_id)?)
+        (facts(&known, "packing", "Packing"))
         (facts(&known, "descriptors", "Descriptors"))
         (facts(&known, "entry", "Details"))
     };
@@ -104,14 +107,15 @@ fn warnings(viewer: &Viewer<'_>, store: &Store, entry_id: i64) -> Markup {
     }
 }
 
-/// Warnings spell their units in ASCII, for terminals.
+/// Warnings and verdicts spell their units in ASCII, for terminals.
 fn with_unit_signs(sentences: &str) -> String {
     let ending_in_number = |before: &str| before.ends_with(|last: char| last.is_ascii_digit());
     let sentences = sentences.replace(" A^3", " Å³").replace(" g/cm3", " g/cm³");
     let mut parts = sentences.split(" A");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |before, after| {
-        let is_unit = ending_in_number(&before) && after.starts_with([' ', ')', '.', ',']);
+        let is_unit = ending_in_number(&before)
+            && after.chars().next().is_none_or(|next| " ).,;".contains(next));
         before + if is_unit { " Å" } else { " A" } + after
     })
 }
@@ -185,6 +189,22 @@ fn densities(store: &Store, entry: &ListedEntry) -> Result<Markup> {
     })
 }
 
+fn hydrogen_bonds(store: &Store, entry_id: i64) -> Result<Markup> {
+    let bonds = store.hydrogen_bonds(entry_id)?;
+    Ok(html! { @if !bonds.is_empty() {
+        h2 { "Hydrogen bonds" }
+        table #hydrogen-bonds .stacked {
+            thead { tr { th { "D–H···A" } th.number { "D···A, Å" } th.number { "Angle, °" } th { "Acceptor at" } } }
+            tbody { @for bond in &bonds { tr {
+                th scope="row" { (text(&bond.donor)) "–" (text(&bond.hydrogen)) "···" (text(&bond.acceptor)) }
+                (number_cell("D···A, Å", fixed(bond.distance_a, 3)))
+                (number_cell("Angle, °", fixed(bond.angle_deg, 0)))
+                td data-label="Acceptor at" { (bond.symmetry) @if bond.intramolecular == Some(true) { ", intramolecular" } }
+            } } }
+        }
+    } })
+}
+
 fn verdicts(store: &Store, config: &Config, entry: &ListedEntry, known: &[Fact]) -> Result<Markup> {
     let snippets = Snippets::of_entry(store, config, entry.entry_id, &entry.identifier)?;
     let rules = project::last_rules(store)?.unwrap_or_default();
@@ -203,7 +223,7 @@ fn verdicts(store: &Store, config: &Config, entry: &ListedEntry, known: &[Fact])
                 @let opposite = if *outcome == Outcome::Pass { Outcome::Fail } else { Outcome::Pass };
                 th scope="row" { (rule.name()) }
                 td { (badge(outcome.name())) }
-                td { (evidence) }
+                td { (with_unit_signs(evidence)) }
                 td { details { summary { "Override" } pre { (snippets.text([(*rule, opposite)])) } } }
             } }
         } }

@@ -211,7 +211,6 @@ pub fn facts(all: &[Fact], section: &str, heading: &str) -> Markup {
 pub fn molecule_facts(all: &[Fact]) -> Markup {
     html! {
         (facts(all, "terms", "The equations term by term, in g/cm³"))
-        (facts(all, "forms", "Forms"))
         (facts(all, "surfaces", "Surfaces"))
         (facts(all, "electronic", "Electronic properties"))
     }

@@ -4,7 +4,7 @@ use nalgebra::Vector2;
 
 /// The directions that are tried around an atom, and the gaps from it, the nearest first.
 const DIRECTIONS: u32 = 16;
-const GAPS_PX: [f64; 4] = [1.0, 12.0, 26.0, 42.0];
+const GAPS_PX: [f64; 4] = [2.0, 12.0, 26.0, 42.0];
 
 /// A rectangle on the page.
 #[derive(Clone, Copy)]
@@ -44,20 +44,21 @@ impl Page {
         let near = |all: &[Area]| {
             Vec::from_iter(all.iter().copied().filter(|it| it.gap_px(&atom) < reach_px))
         };
-        let (taken, lines) = (near(&self.taken), near(&self.lines));
+        let (taken, mut others) = (near(&self.taken), near(&self.lines));
+        others.extend(taken.iter().filter(|other| other.centre != atom.centre));
         let gap_px = |label: &Area, others: &[Area]| {
-            let others = others.iter().filter(|other| other.centre != atom.centre);
-            others.map(|other| other.gap_px(label)).fold(reach_px, f64::min)
+            others.iter().map(|other| other.gap_px(label)).fold(reach_px, f64::min)
         };
         let at_gap = |extra_px: f64| {
             let places = (0..DIRECTIONS).map(|step| {
                 let angle = f64::from(step) * std::f64::consts::TAU / f64::from(DIRECTIONS);
                 let direction = Vector2::new(angle.cos(), angle.sin());
                 let radii = half_size + atom.half_size.add_scalar(extra_px);
-                Area { centre: atom.centre + direction.component_mul(&radii), half_size }
+                let distance_px = radii.component_div(&direction.abs()).min();
+                Area { centre: atom.centre + direction * distance_px, half_size }
             });
             let free = places.filter(|label| gap_px(label, &taken) >= 0.0);
-            free.max_by_key(|label| gap_px(label, &taken).min(gap_px(label, &lines)).floor() as i64)
+            free.max_by_key(|label| gap_px(label, &others).floor() as i64)
         };
         let (extra_px, label) = GAPS_PX.into_iter().find_map(|gap| Some((gap, at_gap(gap)?)))?;
         self.taken.push(label);

@@ -14,14 +14,14 @@ const LONGEST_BOND_UNITS: f64 = 3.0;
 const CLOSEST_ATOMS_UNITS: f64 = 0.4;
 
 /// A cage is built with longer bonds, since the projection shortens them.
-const CAGE_BOND_UNITS: f64 = 2.0;
+const CAGE_BOND_UNITS: f64 = 2.3;
 
 /// Paths bend, so the distance between two atoms grows as this power of the bonds between them.
 const PATH_EXPONENT: f64 = 0.75;
 const SWEEPS: usize = 80;
 
 /// How many views of a cage get their substituents laid out.
-const VIEWS_TRIED: usize = 4;
+const VIEWS_TRIED: usize = 12;
 
 /// The molecule with a place on the page for each atom.
 pub(super) fn laid_out(molecule: &Molecule) -> Result<Molecule> {

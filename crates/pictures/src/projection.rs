@@ -1,5 +1,7 @@
 //! A scene on paper: each molecule as balls and sticks, seen from the side that hides least.
 
+use std::collections::BTreeSet;
+
 use formats::printable;
 use maud::{Markup, html};
 use nalgebra::{Vector2, Vector3};
@@ -10,7 +12,7 @@ use super::scene::{Scene, SceneAtom, SceneMolecule};
 use super::sheet::{self, Caption, Panel, tenths};
 use super::view::views;
 
-const ANGSTROM_PX: f64 = 36.0;
+const ANGSTROM_PX: f64 = 32.0;
 const MARGIN_PX: f64 = 10.0;
 
 /// From an atom to its first ring, and from each ring to the next.
@@ -26,12 +28,15 @@ const CUT_RADIUS_PX: f64 = 6.0;
 
 /// The molecules side by side, with a key to the rings and a `remark` beneath them.
 pub(super) fn svg(scene: &Scene, remark: Option<String>) -> String {
+    let mut molecules = Vec::from_iter(&scene.molecules);
+    // A small screen shows the start, so what is ringed comes first.
+    molecules.sort_by_key(|molecule| molecule.atoms.iter().all(|atom| atom.marks.is_empty()));
     let drawn =
-        scene.molecules.iter().map(|molecule| Projection::of(molecule, &scene.marks).panel());
+        molecules.into_iter().map(|molecule| Projection::of(molecule, &scene.marks).panel());
     let (panels, unlabelled): (Vec<_>, Vec<_>) = drawn.unzip();
     let unlabelled: usize = unlabelled.iter().sum();
     let left_out =
-        (unlabelled > 0).then(|| format!("ringed atoms with no room for a label: {unlabelled}"));
+        (unlabelled > 0).then(|| format!("ringed sites with no room for a label: {unlabelled}"));
     let keys = scene.marks.iter().map(|mark| Caption {
         key: Some(html! { g transform="translate(15 -4)" { (ring(mark, 6.5)) } }),
         text: format!("{}: {}", mark.rule, mark.detail),
@@ -92,7 +97,7 @@ impl<'a> Projection<'a> {
         Self { molecule, marks, points, heights_a: view().map(|at| at.z).collect(), bonds }
     }
 
-    /// With how many ringed atoms have no label.
+    /// With how many ringed sites have no label.
     fn panel(&self) -> (Panel, usize) {
         let atoms = &self.molecule.atoms;
         let along = |&[a, b]: &[usize; 2]| {
@@ -114,7 +119,7 @@ impl<'a> Projection<'a> {
         let elements = html! {
             g transform=(translation(Vector2::repeat(MARGIN_PX) - low)) text-anchor="middle" {
                 @if atoms.iter().any(|atom| atom.is_minor) {
-                    g.minor opacity=".55" {
+                    g.minor opacity=".75" {
                         path stroke="currentColor" stroke-dasharray="3 2" d=(self.sticks(true)) {}
                         (balls(true))
                     }
@@ -172,7 +177,7 @@ impl<'a> Projection<'a> {
         }
     }
 
-    /// The labels of the ringed atoms and then of the cuts, with how many of those atoms have none.
+    /// The labels of the ringed sites and then of the cuts, with how many of those sites have none.
     fn labels(&self, page: &mut Page) -> (Vec<Markup>, usize) {
         let atoms = &self.molecule.atoms;
         let ringed = atoms
@@ -180,6 +185,9 @@ impl<'a> Projection<'a> {
             .enumerate()
             .filter_map(|(index, atom)| Some((index, &self.marks[*atom.marks.last()?])));
         let mut ringed = Vec::from_iter(ringed);
+        // The images of a site share one label.
+        let mut sites = BTreeSet::new();
+        ringed.retain(|&(index, _)| sites.insert(atoms[index].site));
         // A rule that rings few atoms gets the room first.
         ringed.sort_by_key(|&(index, mark)| (mark.labels.len(), atoms[index].is_minor));
         let mut write = |point: usize, words: &str, colour: &str, is_bold: bool| {

@@ -4,7 +4,7 @@ use formats::printable;
 use maud::{Markup, PreEscaped, html};
 
 /// A row is wrapped at this width.
-const ROW_PX: f64 = 600.0;
+const ROW_PX: f64 = 700.0;
 const GAP_PX: f64 = 12.0;
 const LINE_PX: f64 = 18.0;
 

@@ -29,7 +29,10 @@ const MARGINS_PX: [f64; 2] = [56.0, 36.0];
 /// The size of an element's symbol.
 const SYMBOL_PX: f64 = 15.0;
 
-const COUNT_PX: f64 = 26.0;
+/// The reader's font may be wider than the toolkit's.
+const FONT_SLACK_PX: f64 = 4.0;
+
+const COUNT_PX: f64 = 32.0;
 
 /// The structural formula of a molecule, an ion or a substance. A repeated component is drawn once, with its count.
 pub fn structure_svg(smiles: &str) -> Result<String> {
@@ -102,7 +105,8 @@ fn panel(molecule: &Molecule, count: usize) -> Result<Panel> {
     let shapes = shapes.collect::<Result<Vec<_>>>()?;
     let elements =
         html! { g transform=(format!("scale({scale:.3})")) { @for shape in shapes { (shape) } } };
-    let [width_px, height_px] = [width_px, height_px].map(|length| (scale * length).ceil());
+    let [width_px, height_px] =
+        [width_px, height_px].map(|length| (scale * length).ceil() + FONT_SLACK_PX);
     if count == 1 {
         return Ok(Panel { width_px, height_px, elements });
     }

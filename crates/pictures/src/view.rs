@@ -3,8 +3,8 @@
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
 /// How far a view is tilted from the best plane through the atoms.
-const TILTS_RAD: [f64; 5] = [0.0, 0.3, -0.3, 0.6, -0.6];
-const MAX_ATOMS_TO_TILT: usize = 300;
+const TILTS_RAD: [f64; 7] = [0.0, 0.3, -0.3, 0.6, -0.6, 0.9, -0.9];
+const MAX_ATOMS_TO_TILT: usize = 250;
 
 /// On the page, an atom should keep this far from another, and from a bond between others.
 const ATOM_CLEARANCE_A: f64 = 0.9;

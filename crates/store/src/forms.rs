@@ -25,6 +25,7 @@ pub type FingerprintedEntry = (Determination, Option<Vec<u8>>);
 /// One form, by its best entry.
 pub struct ListedForm {
     pub form_id: String,
+    pub entry_id: i64,
     pub identifier: String,
     pub space_group: Option<String>,
     pub density_g_cm3: f64,
@@ -121,13 +122,13 @@ impl Store {
     /// The forms of a substance, in the order of their numbers.
     pub fn forms_of(&self, molecule_key: &str) -> Result<Vec<ListedForm>> {
         // Beside max(), SQLite takes the other columns from the row that has it.
-        let sql = "SELECT max(best), form_id, identifier, density_g_cm3, temperature_k,
+        let sql = "SELECT max(best), form_id, entry_id, identifier, density_g_cm3, temperature_k,
                           coalesce(space_group_symbol, space_group) AS space_group,
                           count(*) AS entries, count(duplicate_of) AS duplicates
                    FROM entries CROSS JOIN forms USING (entry_id) WHERE molecule_key = ?1 AND form_id NOT NULL
                    GROUP BY form_id ORDER BY length(form_id), form_id";
         let form = from_row! { row => ListedForm {
-            form_id, identifier, space_group, density_g_cm3, temperature_k, entries, duplicates,
+            form_id, entry_id, identifier, space_group, density_g_cm3, temperature_k, entries, duplicates,
         } };
         self.rows(sql, [molecule_key], form)
     }

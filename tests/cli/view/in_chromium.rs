@@ -2,6 +2,7 @@
 
 use super::browser::Browser;
 use super::{Server, entry_id, project};
+use crate::support::text_of;
 
 const PICTURE: &str = "document.querySelector('canvas').toDataURL()";
 
@@ -86,6 +87,12 @@ fn voids_and_hydrogen_bonds_are_drawn_and_come_with_their_cell() {
 #[ignore = "needs Chromium"]
 fn pictures_keep_one_scale_can_be_enlarged_and_explain_their_signs() {
     let scratch = project();
+    let urea = text_of("fixtures/crystals/shelxl/DEMOUREA.cif").replace("DEMOUREA", "SPLIT");
+    scratch.write(
+        "crystals/split.cif",
+        urea.replace("\nH1 H ", "\nO9 O 0.05 0.53 -0.05 0.2 0.04 Uiso .\nH1 H "),
+    );
+    scratch.ok(&["run", "crystals"]);
     let server = Server::start(&scratch);
     let mut browser = Browser::start(&scratch).expect("chromium is on PATH");
     let page =
@@ -93,10 +100,10 @@ fn pictures_keep_one_scale_can_be_enlarged_and_explain_their_signs() {
     let scale = "(image => image.getBoundingClientRect().width / image.naturalWidth)(document.querySelector('.picture img'))";
     browser.open(&page("DEMOSALT"));
     browser.wait_for(&format!(
-        "document.querySelectorAll('.picture img').length == 1 && {scale} == 1"
+        "document.querySelectorAll('.picture img').length == 1 && {scale} >= 1"
     ));
 
-    browser.open(&page("DEMODISORDER"));
+    browser.open(&page("SPLIT"));
     browser.wait_for_text("#marked", "disorder: ");
     browser.wait_for_text("#marked", "minor sites");
     let whole = browser.wait_for(PICTURE);

@@ -214,3 +214,21 @@ fn an_entry_shows_its_warnings_and_its_scene_has_hydrogen_bonds_and_voids() {
     assert!(!scene("DEMOMASKED")["void_balls_a"].as_array().unwrap().is_empty());
     assert!(!scene("DEMOUREA")["hydrogen_bonds"].as_array().unwrap().is_empty());
 }
+
+#[test]
+fn an_entry_lists_its_hydrogen_bonds_and_links_to_the_best_entry_of_each_form() {
+    let scratch = project();
+    scratch.ok(&["run", "--packing"]);
+    let server = Server::start(&scratch);
+    let page = |name| server.page(&format!("/entry?id={}", entry_id(&scratch, name)));
+    let urea = page("DEMOUREA");
+    assert!(urea.contains("N1–H1···O1") && urea.contains("<h2>Packing</h2>"), "{urea}");
+    let best = scratch.sql("SELECT entry_id FROM entries JOIN forms USING (entry_id) WHERE best AND identifier LIKE 'DEMO4NA%'");
+    let nitroaniline = page("DEMO4NA01");
+    let forms =
+        nitroaniline.split("<table id=\"forms\"").nth(1).unwrap().split("</table>").next().unwrap();
+    assert!(
+        forms.contains("this entry") && forms.contains(&format!("entry?id={}\"", best[0])),
+        "{forms}"
+    );
+}

@@ -71,3 +71,23 @@ fn an_override_keeps_the_evidence_and_cannot_make_a_molecule_of_a_salt() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn real_coordination_polymers_are_cut_only_at_metals() {
+    let mut polymers = 0;
+    for_each_crystal("../shared/data/crystals", |crystal| {
+        for part in crystal.pack().iter().flat_map(|packing| &packing.components) {
+            let graph = &part.conformer.graph;
+            if part.is_polymer() && graph.elements().iter().any(|element| element.is_metal()) {
+                polymers += 1;
+                let mut ends = part
+                    .lattice_bonds
+                    .iter()
+                    .map(|bond| bond.atoms.map(|atom| graph.element(atom)));
+                assert!(ends.all(|[a, b]| a.is_metal() || b.is_metal()), "{}", crystal.identifier);
+            }
+        }
+    });
+    assert!(polymers >= 10, "{polymers}");
+}

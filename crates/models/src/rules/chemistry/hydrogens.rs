@@ -1,11 +1,12 @@
 //! Whether every H atom is there: the rule `hydrogens`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::{Chemistry, Species, atoms_in_cell, cell_charge, is_balanced_by_metals, vacancies};
 use crate::rules::Verdict;
 use crate::rules::sites::{and_others, label};
-use chem::crystal::{Composition, Surroundings};
+use chem::crystal::{Component, Composition, Surroundings};
 use chem::element::Element;
 
 /// Where the formula confirms the count of H, a bond must be this much further off to contradict it.
@@ -132,9 +133,15 @@ impl Chemistry<'_> {
         is_count_confirmed: bool,
         is_misshapen: impl Fn(&Species<'_>, usize) -> bool,
     ) -> Option<String> {
-        let all = self.species.as_deref().ok()?;
-        let surroundings = Surroundings::new(self.crystal, self.packing?);
+        let (all, packing) = (self.species.as_deref().unwrap_or_default(), self.packing?);
+        let surroundings = LazyCell::new(|| Surroundings::new(self.crystal, packing));
         let mut sites = BTreeSet::new();
+        let is_unsolved = |index: usize| all.get(index).is_none_or(|each| each.lewis.is_err());
+        for (index, component) in packing.components.iter().enumerate() {
+            if is_unsolved(index) && !is_count_confirmed {
+                sites.extend(misshapen_sites(component, self.species.is_ok()));
+            }
+        }
         for species in all {
             let may_lack_any = !is_count_confirmed && species.known_radical.is_none();
             let lacks = |&atom: &usize| {
@@ -225,4 +232,19 @@ impl Chemistry<'_> {
         signs.truncate(MAX_LISTED);
         (!signs.is_empty()).then(|| signs.join(" and "))
     }
+}
+
+/// The sites that lack H by their shape alone, in a component that has no Lewis structure.
+///
+/// A metal changes the shape of its neighbours. Unless `are_bonds_known`, a molecule with some H may have more at minor sites.
+fn misshapen_sites(component: &Component, are_bonds_known: bool) -> impl Iterator<Item = usize> {
+    let (conformer, graph) = (&component.conformer, &component.conformer.graph);
+    let can_tell =
+        are_bonds_known || !(component.is_polymer() || graph.elements().contains(&Element::H));
+    let lacks = move |&atom: &usize| {
+        can_tell
+            && !graph.neighbours(atom).iter().any(|&other| graph.element(other).is_metal())
+            && conformer.lacks_hydrogen(atom, 0.0)
+    };
+    (0..graph.atom_count()).filter(lacks).map(|atom| component.sites[atom])
 }

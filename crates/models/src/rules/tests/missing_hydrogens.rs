@@ -138,3 +138,12 @@ fn no_real_substance_is_known_once_hydrogens_are_gone() {
         ["mce-pna_manual without H004"]
     );
 }
+
+#[test]
+fn a_molecule_without_hydrogens_is_named_in_a_disordered_crystal_too() {
+    let analysis = changed_fixture("DEMODISORDER", |crystal| {
+        crystal.sites.retain(|site| site.nuclide.element() != Element::H);
+    });
+    let detail = &analysis.judgement.verdict(Rule::Hydrogens).detail;
+    assert!(detail.ends_with("missing from C1, C2, C3, C5, C6, C7, C9, C10"), "{detail}");
+}

@@ -13,8 +13,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
@@ -93,6 +93,18 @@ def fetch(address: str, target: str) -> int:
         return len(response.read())
 
 
+@contextmanager
+def viewer_in(binary: Path, folder: Path) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a running viewer."""
+    command = [str(binary), "view", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            yield server.stdout.readline().strip(), server.pid
+        finally:
+            server.terminate()
+
+
 def ask(db: sqlite3.Connection, sql: str) -> object:
     return db.execute(sql).fetchall()
 
@@ -105,33 +117,24 @@ def measure(binary: Path, folder: Path) -> None:
         with closing(sqlite3.connect(database)) as db:
             db.executescript(PADDING)
     start = time.perf_counter()
-    command = [str(binary), "view", "--port", "0"]
-    with (
-        closing(sqlite3.connect(database)) as db,
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server,
-    ):
-        try:
-            assert server.stdout
-            address = server.stdout.readline().strip()
-            print(f"{database.stat().st_size / 1e6:.0f} MB; ready after {time.perf_counter() - start:.1f} s")
-            print(f"{'page':<46}{'viewer, s':>10}{'sqlite3, s':>12}")
-            for target, sql in PAGES.items():
-                peer = f"{median_s(partial(ask, db, sql)):12.3f}" if sql else ""
-                print(f"{target:<46}{median_s(partial(fetch, address, target)):10.3f}{peer}", flush=True)
+    with closing(sqlite3.connect(database)) as db, viewer_in(binary, folder) as (address, pid):
+        print(f"{database.stat().st_size / 1e6:.0f} MB; ready after {time.perf_counter() - start:.1f} s")
+        print(f"{'page':<46}{'viewer, s':>10}{'sqlite3, s':>12}")
+        for target, sql in PAGES.items():
+            peer = f"{median_s(partial(ask, db, sql)):12.3f}" if sql else ""
+            print(f"{target:<46}{median_s(partial(fetch, address, target)):10.3f}{peer}", flush=True)
 
-            # A change makes the viewer read every entry again, which must not hold up the next writer.
-            def commit() -> None:
-                db.execute("INSERT OR REPLACE INTO settings VALUES ('benchmark', random())")
-                db.commit()
+        # A change makes the viewer read every entry again, which must not hold up the next writer.
+        def commit() -> None:
+            db.execute("INSERT OR REPLACE INTO settings VALUES ('benchmark', random())")
+            db.commit()
 
-            commit()
-            print(f"while it reads again: a page {median_s(partial(fetch, address, '/entries')):.3f} s", end="")
-            print(f", a commit {median_s(commit):.3f} s")
-            print(f"the accepted entries as CSV: {fetch(address, '/entries.csv?step=accepted') / 1e6:.0f} MB")
-            status = Path(f"/proc/{server.pid}/status").read_text()
-            print(f"peak memory {int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB")
-        finally:
-            server.terminate()
+        commit()
+        print(f"while it reads again: a page {median_s(partial(fetch, address, '/entries')):.3f} s", end="")
+        print(f", a commit {median_s(commit):.3f} s")
+        print(f"the accepted entries as CSV: {fetch(address, '/entries.csv?step=accepted') / 1e6:.0f} MB")
+        status = Path(f"/proc/{pid}/status").read_text()
+        print(f"peak memory {int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB")
 
 
 def main() -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time a run with nothing new beside 50,000 DFT jobs that are written but not started.
+"""Time a run with nothing new, and the viewer's list, beside 50,000 DFT jobs that are written but not started.
 
     benches/written_jobs.py [--bin target/release/xtalrho] [--jobs 50000]
 
@@ -17,6 +17,7 @@ from contextlib import closing
 from pathlib import Path
 
 from large_database import ROOT, timed
+from viewer import fetch, viewer_in
 
 
 def add_jobs(folder: Path, count: int) -> None:
@@ -53,6 +54,11 @@ def measure(binary: Path, folder: Path, count: int) -> None:
     pages = range(0, len(after), 4096)
     changed = sum(before[at : at + 4096] != after[at : at + 4096] for at in pages)
     print(f"that run changed {changed} of the database's {len(pages):,} pages")
+    with viewer_in(binary, folder) as (address, _):
+        for target in ("/jobs", "/jobs?page=1000"):
+            start = time.perf_counter()
+            fetch(address, target)
+            print(f"the viewer's {target}: {time.perf_counter() - start:.2f} s")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 //! Candidates as rows, and finding them by name or by SMILES.
 
 use anyhow::Result;
+use chem::molecule::plain_smiles;
 use models::notes::joined;
 use store::{Candidate, CandidateSubstance, Store, SubstanceRow};
 
@@ -48,8 +49,9 @@ impl From<Input> for Candidate {
             .smiles_at
             .filter(|_| substance.is_err() || ratio != 1.0)
             .and_then(|at| given.cells.get(at));
-        let given_smiles =
-            given_smiles.map(|cell| cell.1.text().trim().to_owned()).filter(|it| !it.is_empty());
+        let given_smiles = given_smiles
+            .map(|cell| plain_smiles(&cell.1.text()).into_owned())
+            .filter(|it| !it.is_empty());
         Self { name, substance, given_smiles, by_formula, note: joined(notes), is_crystal: false }
     }
 }

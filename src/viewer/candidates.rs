@@ -156,7 +156,7 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
             h2 { "Density at 298 K" }
             (layout::densities(&densities, None))
         } @else if candidate.problem.is_some() && candidate.path.is_some() {
-            p { "Mend its row, then do " code { "xtalrho run" } " again." }
+            p { "If its row is wrong, mend it, and do " code { "xtalrho run" } " again." }
         } @else {
             p.empty { "There is no prediction yet. " code { "xtalrho run" } " makes them." }
         }

@@ -75,7 +75,7 @@ pub fn section(viewer: &Viewer<'_>, store: &Store, molecule_key: &str) -> Markup
 
 fn table(viewer: &Viewer<'_>, store: &Store, jobs: &[&JobStatus]) -> Result<Markup> {
     Ok(html! { table #jobs .list {
-        thead { tr { td {} th { "Molecule" } th { "State" } th.number { "Attempts" } th.number { "Time, s" } } }
+        thead { tr { td {} th { "Molecule" } th { "State" } th.number { "Attempts" } th.number { "Time,\u{a0}s" } } }
         tbody { @for job in jobs { tr {
             @let (link, smiles) = Option::unzip(owner(store, &job.subject)?);
             @let (subject, last_end) = (&job.subject, job.last_end());
@@ -120,7 +120,7 @@ fn owner(store: &Store, subject: &JobSubject) -> Result<Option<(Address, String)
             Some(Address::of("/entry", "id", id)).zip(smiles)
         }
         (None, Some(&id)) => candidates::address(store, id)?
-            .zip(store.listed_candidate(id)?.and_then(|it| it.smiles)),
+            .zip(store.listed_candidate(id)?.and_then(|it| Some(it.drawn_smiles()?.to_owned()))),
         (None, None) => None,
     })
 }
@@ -128,17 +128,17 @@ fn owner(store: &Store, subject: &JobSubject) -> Result<Option<(Address, String)
 fn next_step(viewer: &Viewer<'_>, job: &JobStatus) -> Markup {
     let JobSubject { molecule_key, open_keys, level, geometry, .. } = &job.subject;
     // A key names one molecule, and is safe in any shell. An identifier is neither.
-    let options = html! {
-        " " (text(open_keys.first().unwrap_or(molecule_key))) " --geometry " (geometry.geometry().name())
+    let retry = html! {
+        "xtalrho dft " @if job.slurm_job().is_some() { "submit" } @else { "run" } " --retry " (text(open_keys.first().unwrap_or(molecule_key))) " --geometry " (geometry.geometry().name())
         @if *level != viewer.config.qc.preferred_level() { " --level " (text(job.subject.functional())) }
     };
     html! { @match job.state {
-        JobState::Ready => { "It waits for its turn in " code { "xtalrho dft run" } " or " code { "submit" } ", or start it alone: " code { "xtalrho dft run" (options) } }
+        JobState::Ready => { "It waits for " code { "xtalrho dft run" } " or " code { "xtalrho dft submit" } "." }
         JobState::Submitted => { "Wait for Slurm" @if let Some(id) = job.slurm_job() { ", where it is task " (text(&id)) } "." }
         JobState::Running => "Wait for it to end. Its log shows how far it is.",
         JobState::Finished => { code { "xtalrho run" } " collects its result." }
         JobState::Done => "The molecule has its result.",
-        JobState::Failed => { "Mend the cause, then try again: " code { "xtalrho dft run --retry" (options) } }
+        JobState::Failed => { "Mend the cause, then try again: " code { (retry) } }
         JobState::Unneeded => "No accepted entry or candidate has its molecule, so it is not started.",
     } }
 }

@@ -8,9 +8,11 @@ use store::Store;
 
 use super::Viewer;
 use super::address::Address;
-use super::layout::{drawing, error_percent, fixed, formula, number_cell, text};
+use super::drawings::entry_image;
+use super::layout::{error_percent, fixed, formula, number_cell, text};
 use crate::isomers::stored_substance;
 use crate::similar::{MeasuredSubstances, SimilarCrystal};
+use crate::stored_crystals::is_read_quickly;
 
 const SHOWN: usize = 5;
 
@@ -65,7 +67,7 @@ fn table(crystals: &[SimilarCrystal]) -> Markup {
             tbody { @for crystal in crystals {
                 @let entry = &crystal.entry;
                 tr {
-                    td { @if let Some(smiles) = &entry.smiles { (drawing(smiles)) } }
+                    td { (entry_image(entry, is_read_quickly(entry))) }
                     th scope="row" { a href=(Address::of("/entry", "id", entry.entry_id)) { (text(&entry.identifier)) } }
                     td { (formula(entry.formula.as_deref())) }
                     (number_cell("Similarity", fixed(f64::from(crystal.similarity), 2)))

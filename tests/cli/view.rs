@@ -45,7 +45,7 @@ fn cells(page: &str, attribute: &str) -> Vec<Vec<String>> {
 }
 
 fn table_rows<'a>(page: &'a str, attribute: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let table = page.split_once(attribute).expect(attribute).1.split_once("</table>").unwrap().0;
+    let table = page.split_once(attribute).expect(attribute).1.split_once("</tbody>").unwrap().0;
     table.split_once("<tbody>").unwrap().1.split("<tr>").skip(1)
 }
 

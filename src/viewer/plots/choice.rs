@@ -64,7 +64,7 @@ impl<'a> Choice<'a> {
             .with("with", self.other.map_or("", DensityModel::name))
     }
 
-    /// Each has the id of its entry.
+    /// One for each of the entries, with its id.
     pub fn points(&self) -> impl Iterator<Item = DensityPoint<i64>> + Clone {
         self.entries.iter().filter_map(|entry| point(entry, self.model))
     }

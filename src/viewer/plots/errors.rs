@@ -1,6 +1,7 @@
 //! A model's entries by the size of their errors: all of them, or those on one spot of a plot.
 
-use std::collections::HashSet;
+use std::cmp::Ordering;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -9,11 +10,13 @@ use pictures::accuracy::{DensityPoint, Scatter};
 use store::{ListedEntry, Store};
 
 use super::choice::Choice;
+use crate::stored_crystals::is_read_quickly;
 use crate::viewer::Viewer;
 use crate::viewer::address::{Address, misread};
+use crate::viewer::drawings::entry_image;
 use crate::viewer::http::Response;
 use crate::viewer::layout::{
-    Section, drawing, fixed, formula, grouped, lag_notice, number_cell, page, signed, text,
+    Section, fixed, formula, grouped, lag_notice, number_cell, page, signed, text,
 };
 use crate::viewer::pager::Pager;
 
@@ -34,18 +37,20 @@ fn points(choice: &Choice<'_>, address: &Address) -> Result<Vec<DensityPoint<i64
     Ok(choice.points().filter(|point| entry_ids.contains(&point.id)).collect())
 }
 
-/// The rows at these places, with the largest error first.
+fn by_error(a: &DensityPoint<i64>, b: &DensityPoint<i64>) -> Ordering {
+    let [a_percent, b_percent] = [a, b].map(|point| point.density.error_percent().abs());
+    b_percent.total_cmp(&a_percent).then(a.id.cmp(&b.id))
+}
+
+/// The rows at these places of an order.
 fn rows(
     store: &Store,
     mut points: Vec<DensityPoint<i64>>,
     places: Range<usize>,
+    order: impl Fn(&DensityPoint<i64>, &DensityPoint<i64>) -> Ordering,
 ) -> Result<Vec<Row>> {
-    let size = |point: &DensityPoint<i64>| point.density.error_percent().abs();
-    let order = |a: &DensityPoint<i64>, b: &DensityPoint<i64>| {
-        size(b).total_cmp(&size(a)).then(a.id.cmp(&b.id))
-    };
     if places.end < points.len() {
-        points.select_nth_unstable_by(places.end, order);
+        points.select_nth_unstable_by(places.end, &order);
         points.truncate(places.end);
     }
     points.sort_unstable_by(order);
@@ -56,14 +61,21 @@ fn rows(
     Ok(rows)
 }
 
-/// The section under the plots.
+/// The section under the plots. It has one entry of each substance, or redeterminations would fill it.
 pub fn largest(store: &Store, choice: &Choice<'_>) -> Result<Markup> {
+    let mut worst = HashMap::new();
+    for (entry, point) in choice.entries.iter().zip(choice.points()) {
+        if worst.get(&entry.substance_id).is_none_or(|known| by_error(&point, known).is_lt()) {
+            worst.insert(entry.substance_id, point);
+        }
+    }
     Ok(html! {
         h2 { "Largest errors of " (choice.model) }
-        (table(&rows(store, choice.points().collect(), 0..ROWS_UNDER_THE_PLOTS)?))
-        @if choice.entries.len() > ROWS_UNDER_THE_PLOTS {
-            p { a href=(choice.address("/errors")) { "List all " (grouped(choice.entries.len())) " entries by the error of " (choice.model) } }
+        p {
+            "Each molecule is shown by its worst entry. "
+            a href=(choice.address("/errors")) { "List every entry by the error of " (choice.model) } "."
         }
+        (table(&rows(store, worst.into_values().collect(), 0..ROWS_UNDER_THE_PLOTS, by_error)?))
     })
 }
 
@@ -82,7 +94,7 @@ pub fn list(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
             @if !address.get("plot").is_empty() { " on one spot of the plot" }
             ", the largest error first. " a href=(choice.address("/plots")) { "Show the plots" } "."
         }
-        @if total > 0 { (table(&rows(&viewer.store()?, points, pager.places())?)) (pager) }
+        @if total > 0 { (table(&rows(&viewer.store()?, points, pager.places(), by_error)?)) (pager) }
     };
     Ok(page(&title, Section::Plots, body))
 }
@@ -96,7 +108,7 @@ fn table(rows: &[Row]) -> Markup {
             th { "Scored on" }
         } }
         tbody { @for (entry, DensityPoint { density, subset, .. }) in rows { tr {
-            td { @if let Some(smiles) = &entry.smiles { (drawing(smiles)) } }
+            td { (entry_image(entry, is_read_quickly(entry))) }
             th scope="row" {
                 a href=(Address::of("/entry", "id", entry.entry_id)) { (text(&entry.identifier)) }
                 @if let Some(kelvin) = entry.temperature_k { div.quiet { "from its cell at " (fixed(kelvin, 0)) " K" } }
@@ -116,11 +128,16 @@ pub fn card(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
     let choice = Choice::of(address, &catalogue)?;
     let points = points(&choice, address)?;
     let total = points.len();
-    let rows = rows(&viewer.store()?, points, 0..ROWS_ON_A_CARD)?;
+    let pointed_id = address.id()?;
+    let pointed_first = |a: &DensityPoint<i64>, b: &DensityPoint<i64>| {
+        (b.id == pointed_id).cmp(&(a.id == pointed_id)).then(by_error(a, b))
+    };
+    let rows = rows(&viewer.store()?, points, 0..ROWS_ON_A_CARD, pointed_first)?;
+    let mut drawn = HashSet::new();
     let card = html! { div #card {
         @if rows.is_empty() { "A run has removed this entry. Load the page again." } @else {
-            div.drawings { @for (entry, _) in &rows { figure {
-                (drawing(entry.smiles.as_deref().unwrap_or_default()))
+            div.drawings { @for (entry, _) in rows.iter().filter(|row| drawn.insert(&row.0.smiles)) { figure {
+                (entry_image(entry, is_read_quickly(entry)))
                 @if total > 1 { figcaption.quiet { (text(&entry.identifier)) } }
             } } }
             table {

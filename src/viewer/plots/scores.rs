@@ -15,6 +15,8 @@ use crate::viewer::layout::{fixed, grouped, number_cell, signed};
 /// How the chosen models do on some of their entries.
 struct Scores {
     entry_count: usize,
+    /// `None` if every entry counts by itself.
+    molecule_count: Option<usize>,
     /// Of one model, or of two.
     errors: Vec<(DensityModel, ErrorStatistics)>,
 }
@@ -28,13 +30,27 @@ impl Scores {
             let molecules = counted.substances().filter_map(|all| ScoredMolecule::of(all, model));
             Some((model, Score::of(&Vec::from_iter(molecules.map(|it| it.density)))?.errors))
         };
-        Some(Self { entry_count, errors: choice.models().map(errors).collect::<Option<_>>()? })
+        let errors = choice.models().map(errors).collect::<Option<_>>()?;
+        Some(Self { entry_count, molecule_count: Some(counted.substances().count()), errors })
+    }
+
+    /// Of the dots, duplicates and all.
+    fn of_entries(choice: &Choice<'_>) -> Option<Self> {
+        let errors = |it: &Choice<'_>| {
+            Some((
+                it.model,
+                Score::of(&Vec::from_iter(it.points().map(|point| point.density)))?.errors,
+            ))
+        };
+        let errors =
+            [choice].into_iter().chain(&choice.swapped()).map(errors).collect::<Option<_>>()?;
+        Some(Self { entry_count: choice.entries.len(), molecule_count: None, errors })
     }
 
     fn count_cells(&self) -> Markup {
         html! {
             (number_cell("Entries", grouped(self.entry_count)))
-            (number_cell("Molecules", grouped(self.errors[0].1.count)))
+            (number_cell("Molecules", self.molecule_count.map(grouped).unwrap_or_default()))
         }
     }
 
@@ -53,11 +69,13 @@ pub fn tables(choice: &Choice<'_>) -> Markup {
         }
         p.quiet {
             "The error is 100 × (predicted − measured) / measured, and MAE is its mean absolute value. As in "
-            code { "xtalrho report" } ", a molecule counts once, with the mean density of its forms, and duplicates do not count. "
+            code { "xtalrho report" } ", a molecule counts once, with the mean density of its forms, and duplicates do not count. Only \
+            the row “entry by entry” counts every dot. "
             @if choice.other.is_some() {
                 "Both models are plotted on the same axes. "
                 a href=(Address::of("/plots", "model", choice.model)) { "Show " (choice.model) " on all its entries" } "."
-            } @else { "All models are plotted on the same axes, but each with its own entries, so judge between two by comparing them." }
+            } @else { "All models are plotted on the same axes, but each with its own entries, so judge between two by comparing them. \
+                That also sets apart the molecules that the graph model was trained on." }
         }
     }
 }
@@ -75,6 +93,7 @@ fn by_subset(choice: &Choice<'_>) -> Markup {
     let parts = kinds
         .into_iter()
         .map(|kind| (label(choice, kind), Scores::of(choice, |entry| subsets(entry) == kind)));
+    let entries = ("all, entry by entry".to_owned(), Scores::of_entries(choice));
     let bias_label = |model| format!("Mean error of {model}, %");
     html! {
         h2 { (choice.model) @if let Some(other) = choice.other { " and " (other) ", on the entries that both predict" } @else { ", on all its entries" } }
@@ -84,7 +103,7 @@ fn by_subset(choice: &Choice<'_>) -> Markup {
                 @for model in choice.models() { th.number { "MAE of " (model) ", %" } }
                 @for model in choice.models() { th.number { (bias_label(model)) } }
             } }
-            tbody { @for (label, scores) in parts.chain(whole) { @if let Some(scores) = scores { tr {
+            tbody { @for (label, scores) in parts.chain(whole).chain([entries]) { @if let Some(scores) = scores { tr {
                 th scope="row" { (label) }
                 (scores.count_cells()) (scores.mae_cells())
                 @for &(model, errors) in &scores.errors { (number_cell(&bias_label(model), signed(errors.bias_percent, 2))) }
@@ -109,7 +128,7 @@ fn against_the_others(choice: &Choice<'_>) -> Markup {
         table #against .stacked {
             thead { tr {
                 th { "Compare with" } th.number { "Entries" } th.number { "Molecules" }
-                th.number { "MAE of " (choice.model) ", %" } th.number { "MAE of the other, %" }
+                th.number { "MAE of " (choice.model) ",\u{a0}%" } th.number { "MAE of the other, %" }
             } }
             tbody { @for other in others {
                 @let both = choice.compared_with(other);

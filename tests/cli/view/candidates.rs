@@ -33,7 +33,9 @@ fn refused_candidates_are_counted_marked_and_listed_with_their_smiles() {
     assert!(server.page("/candidates?state=predicted").contains("30 predicted candidates"));
     let cation = server.page(&links(&server, "state=refused&q=cation")[0]);
     assert!(
-        ["C[NH3+]", "an ion of charge +1", "Mend its row"].iter().all(|it| cation.contains(it))
+        ["C[NH3+]", "an ion of charge +1", "If its row is wrong"]
+            .iter()
+            .all(|it| cation.contains(it))
     );
 }
 
@@ -89,7 +91,7 @@ fn an_address_opens_the_same_candidate_after_its_list_has_changed() {
         &format!("new,CO\n{}", Vec::from_iter(rows.into_iter().rev()).join("\n")),
     );
     for (page, link) in &pages {
-        assert_eq!(&server.page(link), page, "{link}");
+        assert_eq!(server.page(link).replace("line 4:", "line 8:"), *page, "{link}");
     }
 
     with_candidates(&scratch, "propanol,CCCO\nd,C1CC1\nb,CCN\n");

@@ -114,7 +114,7 @@ fn text_from_files_stays_text() {
         &entry,
         "/plots",
         "/errors",
-        "/card",
+        &entry.replace("entry", "card"),
         "/candidates",
         &candidate,
         "/jobs",

@@ -29,7 +29,7 @@ fn every_score_is_the_reports() {
     let rows = Vec::from_iter(table.unwrap().lines().filter(|line| line.starts_with("<tr><td>")));
     assert!(rows.len() > 8);
     for row in rows {
-        let row = &cells(&format!("<tbody>{row}</table>"), "")[0];
+        let row = &cells(&format!("<tbody>{row}</tbody>"), "")[0];
         let shown = cells(&server.page(&format!("/plots?model={}", row[0])), SCORES);
         let shown = shown.iter().find(|shown| shown[0] == row[1]).unwrap();
         assert_eq!([&shown[2], &shown[3], &shown[4].replace('+', "")], [&row[2], &row[4], &row[5]]);
@@ -54,7 +54,13 @@ fn two_models_are_compared_on_the_same_entries_and_axes() {
     assert_eq!(axes(&page), axes(&server.page("/plots?model=shape_hbond")));
 
     let both = server.page(&link_in(table_rows(&page, "id=\"against\"").nth(place).unwrap()));
-    assert_eq!(cells(&both, SCORES).last().unwrap()[1..5].join(","), expected[0]);
+    let [.., by_molecule, by_entry] = &cells(&both, SCORES)[..] else { panic!("{both}") };
+    assert_eq!(by_molecule[1..5].join(","), expected[0]);
+    let expected = scratch.sql(
+        "SELECT printf('%.2f %.2f', 100 * avg(abs(graph_g_cm3 / measured_298k_g_cm3 - 1)),
+                       100 * avg(abs(shape_hbond_g_cm3 / measured_298k_g_cm3 - 1))) FROM results WHERE shape_hbond_g_cm3 NOT NULL",
+    );
+    assert_eq!(by_entry[3..5].join(" "), expected[0]);
     assert_eq!(both.matches("<circle").count(), 6 * others[place][1].parse::<usize>().unwrap());
     let (first, second) = both.split_once("Plots of shape_hbond").unwrap();
     assert!(axes(first) == axes(second) && axes(first) != axes(&page));
@@ -66,11 +72,11 @@ fn every_model_lists_its_largest_errors() {
     let server = Server::start(&scratch);
     for model in ["graph", "hofmann", "shape", "hbond", "shape_hbond", "politzer", "mass_volume"] {
         let error = format!("100 * ({model}_g_cm3 / measured_298k_g_cm3 - 1)");
-        let expected = scratch.sql(&format!(
-            "SELECT entry_id, printf('%.3f %.3f %.1f', measured_298k_g_cm3, {model}_g_cm3, abs({error}))
-             FROM results WHERE {error} NOT NULL ORDER BY abs({error}) DESC, entry_id"
-        ));
-        for path in ["/plots", "/errors"] {
+        for (path, one_of_each) in [("/plots", "molecule_key"), ("/errors", "entry_id")] {
+            let expected = scratch.sql(&format!(
+                "SELECT entry_id, printf('%.3f %.3f %.1f', measured_298k_g_cm3, {model}_g_cm3, max(abs({error})))
+                 FROM results WHERE {error} NOT NULL GROUP BY {one_of_each} ORDER BY max(abs({error})) DESC, entry_id"
+            ));
             let page = server.page(&format!("{path}?model={model}"));
             let shown = table_rows(&page, ERRORS).zip(cells(&page, ERRORS)).map(|(row, cells)| {
                 let numbers = cells[3..6].join(" ").replace(['+', '-'], "");
@@ -95,10 +101,12 @@ fn a_dot_leads_to_its_entry_or_to_all_on_its_spot() {
     let card = server.page(&format!("/card?plot=error_h_b&id={urea}"));
     let expected = scratch.sql(
         "SELECT identifier, printf('%.3f', measured_298k_g_cm3), printf('%.3f', graph_g_cm3),
-                printf('%+.1f%%', 100 * (graph_g_cm3 / measured_298k_g_cm3 - 1)) FROM results WHERE identifier = 'DEMOUREA'",
+                printf('%.1f%%', 100 * (graph_g_cm3 / measured_298k_g_cm3 - 1)) FROM results WHERE identifier = 'DEMOUREA'",
     );
     assert_eq!(
-        Vec::from_iter(cells(&card, "id=\"card\"").iter().map(|row| row.join(","))),
+        Vec::from_iter(
+            cells(&card, "id=\"card\"").iter().map(|row| row.join(",").replace('+', ""))
+        ),
         expected
     );
     assert!(card.contains("at 298 K"));
@@ -109,10 +117,11 @@ fn a_dot_leads_to_its_entry_or_to_all_on_its_spot() {
         [1, 2].map(|number| cells(&server.page(&format!("{spot}&page={number}")), ERRORS)).concat();
     assert_eq!(listed.iter().filter(|row| row[1].starts_with('G')).count(), 30);
     assert!(listed.iter().all(|row| row[2] == "C2H5NO2"), "{listed:?}");
+    let card = server.page(&spot.replace("errors", "card"));
+    assert_eq!(cells(&card, "id=\"card\"")[0][0], "G107");
     assert!(
-        server
-            .page(&spot.replace("errors", "card"))
-            .contains(&format!("all {} entries", listed.len()))
+        card.contains(&format!("all {} entries", listed.len()))
+            && card.matches("<img").count() == 1
     );
 }
 

@@ -17,6 +17,7 @@ from contextlib import closing
 from pathlib import Path
 
 from large_database import ROOT, timed
+
 from viewer import fetch, viewer_in
 
 

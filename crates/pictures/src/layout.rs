@@ -23,6 +23,14 @@ const SWEEPS: usize = 80;
 /// How many views of a cage get their substituents laid out.
 const VIEWS_TRIED: usize = 12;
 
+/// A flat layout with more crowding than this, as from one atom on a bond, is tried again so many times.
+const TOLERATED_CROWDING: f64 = 0.15;
+const RESHUFFLES: i32 = 3;
+
+/// Two bonds that span this share of their lengths meet at over 157 degrees.
+const STRAIGHT_SHARE: f64 = 0.98;
+const STRAIGHT_ANGLE_FAULT: f64 = 0.05;
+
 /// The molecule with a place on the page for each atom.
 pub(super) fn laid_out(molecule: &Molecule) -> Result<Molecule> {
     let flat = molecule.with_2d_coordinates().map_err(|error| anyhow!("{error}"))?;
@@ -30,27 +38,60 @@ pub(super) fn laid_out(molecule: &Molecule) -> Result<Molecule> {
     let bonds = Vec::from_iter(ends);
     let mut graph = Graph::new(vec![Element::C; flat.num_atoms()]);
     bonds.iter().for_each(|&[a, b]| graph.add_bond(a, b));
+    let fault = |layout: &Molecule| fault(points(layout), &graph, &bonds);
     let cage = cage_atoms(&graph, points(&flat));
-    if cage.is_empty() {
+    let trials = if !cage.is_empty() {
+        projections(&cage, &graph, &bonds)
+    } else if crowding(points(&flat), &bonds) > TOLERATED_CROWDING {
+        (1..=RESHUFFLES).map(reshuffled).collect()
+    } else {
         return Ok(flat);
-    }
+    };
+    let layouts = trials.iter().filter_map(|it| molecule.with_2d_coordinates_with_params(it).ok());
+    let faithful = layouts.filter(|layout| cis_bonds(layout) == cis_bonds(&flat));
+    let rated = faithful.take(VIEWS_TRIED).map(|layout| (fault(&layout), layout));
+    let best = rated.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 < fault(&flat));
+    Ok(best.map_or(flat, |best| best.1))
+}
+
+/// Settings that hold the atoms of a cage in each of its views, the clearest first.
+fn projections(cage: &[usize], graph: &Graph, bonds: &[[usize; 2]]) -> Vec<Coordinate2DParams> {
     let place = |atom: usize| cage.iter().position(|&other| other == atom);
     let cage_bonds =
         Vec::from_iter(bonds.iter().filter_map(|&[a, b]| Some([place(a)?, place(b)?])));
-    let around = |view: &Vec<Vector3<f64>>| {
+    let holding = |view: Vec<Vector3<f64>>| {
         let fixed = cage.iter().zip(view).map(|(&atom, at)| (atom, [at.x, at.y]));
-        let params = Coordinate2DParams { coordinate_map: fixed.collect(), ..Default::default() };
-        molecule.with_2d_coordinates_with_params(&params).ok()
+        Coordinate2DParams { coordinate_map: fixed.collect(), ..Default::default() }
     };
-    let views = views(&in_space(&graph, &cage), &cage_bonds);
-    let projected = views.iter().filter_map(around).filter(|it| cis_bonds(it) == cis_bonds(&flat));
-    let fault = |layout: &Molecule| {
-        let points = points(layout);
-        let excess = |&[a, b]: &[usize; 2]| distance(points[a], points[b]) - LONGEST_BOND_UNITS;
-        crowding(points, &bonds) + bonds.iter().map(|bond| excess(bond).max(0.0)).sum::<f64>()
-    };
-    let best = projected.take(VIEWS_TRIED).min_by(|a, b| fault(a).total_cmp(&fault(b)));
-    Ok(best.filter(|best| fault(best) < fault(&flat)).unwrap_or(flat))
+    views(&in_space(graph, cage), &cage_bonds).into_iter().map(holding).collect()
+}
+
+/// Settings that flip single bonds at random, in search of more room.
+fn reshuffled(sample_seed: i32) -> Coordinate2DParams {
+    Coordinate2DParams {
+        samples: 40,
+        flips_per_sample: 3,
+        sample_seed,
+        permute_degree_four: true,
+        ..Default::default()
+    }
+}
+
+/// How hard a layout is to read: its crowding, its stretched bonds, and its straight angles, which hide an atom or garble a double bond.
+fn fault(points: &[[f64; 2]], graph: &Graph, bonds: &[[usize; 2]]) -> f64 {
+    let gap = |a: usize, b: usize| distance(points[a], points[b]);
+    let mut sum = crowding(points, bonds);
+    for &[a, b] in bonds {
+        sum += (gap(a, b) - LONGEST_BOND_UNITS).max(0.0);
+        for (end, apex) in [(a, b), (b, a)] {
+            let is_straight = |&&other: &&usize| {
+                gap(end, other) > STRAIGHT_SHARE * (gap(end, apex) + gap(apex, other))
+            };
+            sum += STRAIGHT_ANGLE_FAULT
+                * graph.neighbours(apex).iter().filter(is_straight).count() as f64;
+        }
+    }
+    sum
 }
 
 pub(super) fn points(layout: &Molecule) -> &[[f64; 2]] {

@@ -80,9 +80,10 @@ fn a_cause_is_wrapped_between_words() {
 }
 
 #[test]
-fn a_cage_is_projected_with_its_atoms_apart() {
+fn cages_and_crowded_molecules_are_laid_out_with_their_atoms_apart() {
     for smiles in [
         "C12C3C4C1C5C2C3C45",
+        "CCOC(=O)/C=C/[C@@H]1OC2=CC=C(C)C=C2[C@@H]1NP(=S)(C1=CC=CC=C1)C1=CC=CC=C1",
         "C12C3C4C1C5C2C3C45CCC12C3C4C1C5C2C3C45",
         "C/C=C\\C12C3C4C1C5C2C3C45",
         "CN1C(=O)N(C)C(=O)[C@]23NC(=O)N[C@@]13OCCO2",

@@ -226,7 +226,7 @@ fn an_entry_lists_its_hydrogen_bonds_and_links_to_the_best_entry_of_each_form() 
     let best = scratch.sql("SELECT entry_id FROM entries JOIN forms USING (entry_id) WHERE best AND identifier LIKE 'DEMO4NA%'");
     let nitroaniline = page("DEMO4NA01");
     let forms =
-        nitroaniline.split("<table id=\"forms\"").nth(1).unwrap().split("</table>").next().unwrap();
+        nitroaniline.split("id=\"forms\"").nth(1).unwrap().split("</table>").next().unwrap();
     assert!(
         forms.contains("this entry") && forms.contains(&format!("entry?id={}\"", best[0])),
         "{forms}"

@@ -16,6 +16,9 @@ use super::pager::Pager;
 use super::{Viewer, candidates};
 pub use survey::SurveyCache;
 
+/// Beside more jobs than this, the page of a molecule only links to its own.
+const MOST_JOBS_READ_FOR_A_MOLECULE: usize = 300;
+
 pub fn list(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
     let store = viewer.store()?;
     let survey = viewer.jobs.current(&store, viewer.config)?;
@@ -68,7 +71,9 @@ pub fn section(viewer: &Viewer<'_>, store: &Store, molecule_key: &str) -> Markup
             html! { @if !jobs.is_empty() { h2 { "DFT jobs" } (table(viewer, store, &jobs)?) } },
         )
     };
-    viewer.jobs.is_quick().then(inline).and_then(Result::ok).unwrap_or_else(|| {
+    let folder = viewer.config.dft_folder().read_dir();
+    let is_large = folder.is_ok_and(|mut jobs| jobs.nth(MOST_JOBS_READ_FOR_A_MOLECULE).is_some());
+    (!is_large).then(inline).and_then(Result::ok).unwrap_or_else(|| {
         html! { h2 { "DFT jobs" } p { a href=(Address::of("/jobs", "molecule", molecule_key)) { "Look for the jobs of this molecule" } } }
     })
 }

@@ -62,7 +62,7 @@ impl Store {
         let densities =
             String::from_iter(DensityModel::all().map(|model| format!("r.{model}_g_cm3, ")));
         let sql = format!(
-            "SELECT {densities}e.entry_id, e.identifier, s.substance_id, e.ambient AS is_ambient, e.isotope_mass_ratio,
+            "SELECT {densities}e.entry_id, e.identifier, s.substance_id, e.ambient IS 1 AS is_ambient, e.isotope_mass_ratio,
                     (SELECT 0 + substr(form_id, length(e.molecule_key) + 2) FROM forms WHERE entry_id = e.entry_id) AS form,
                     (SELECT duplicate_of FROM forms WHERE entry_id = e.entry_id) NOT NULL AS is_duplicate,
                     e.density_298k_g_cm3 AS measured_g_cm3, d.eta, d.h_b, p.is_seen IS 1 AS is_seen,

@@ -1,6 +1,5 @@
 //! The job folder, read for each page unless it is large.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -54,15 +53,11 @@ impl Survey {
 }
 
 #[derive(Default)]
-pub struct SurveyCache {
-    last: Mutex<Option<Arc<Survey>>>,
-    /// Apart from the mutex, which a page holds while it surveys.
-    was_slow: AtomicBool,
-}
+pub struct SurveyCache(Mutex<Option<Arc<Survey>>>);
 
 impl SurveyCache {
     pub fn current(&self, store: &Store, config: &Config) -> Result<Arc<Survey>> {
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_of_use = |it: &Arc<Survey>| {
             it.took > QUICK && it.age() < LONGEST_REUSE.min(it.took * REUSE_FACTOR)
         };
@@ -70,12 +65,6 @@ impl SurveyCache {
             Some(survey) => survey,
             None => Arc::new(Survey::of(store, config)?),
         };
-        self.was_slow.store(survey.took > QUICK, Ordering::Relaxed);
         Ok(Arc::clone(last.insert(survey)))
-    }
-
-    /// Going by the last survey.
-    pub fn is_quick(&self) -> bool {
-        !self.was_slow.load(Ordering::Relaxed)
     }
 }

@@ -43,7 +43,7 @@ fn a_page_that_is_loaded_during_dft_run_shows_what_dft_status_does() {
     assert!(running.starts_with("running") && log_of(&running) == "busy\n");
     assert!(failed.starts_with("failed") && log_of(&failed).contains("Convergence failure"));
     assert!(ready.starts_with("ready") && ready.contains("Input: "));
-    assert!(urea.contains(">failed<") || urea.contains("jobs?molecule="));
+    assert!(urea.contains(">failed<") && !urea.contains(">running<"));
 
     wait_until("the run has let go", || !server.page("/jobs").contains(">running<"));
     assert!(states(&scratch, &server)[0].starts_with("failed xtalrho was killed"));

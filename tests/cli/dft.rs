@@ -4,7 +4,9 @@ use std::fs::{File, read_to_string};
 use std::io::{BufRead, BufReader, Read};
 use std::process::Command;
 
-use crate::dft_support::{FAIL, SUCCEED, UREA, exits, terminate, thickness_a};
+use crate::dft_support::{UREA, exits, thickness_a};
+use crate::stand_ins::{EMPTY_RESULT, FAIL, SUCCEED, WAIT, for_job, say};
+use crate::stopping::terminate;
 use crate::support::{Scratch, repository};
 
 const ONE_AT_A_TIME: &str = "jobs = 1\n";
@@ -71,7 +73,7 @@ fn new_settings_reach_the_inputs_but_not_one_that_the_user_edited() {
     let renewed = read_to_string(&inputs[1]).unwrap();
     assert!(renewed.starts_with("%NProcShared=16\n%Mem=32768MB\n") && renewed.contains(" freq\n"));
 
-    scratch.program("g16", &format!("cat >\"$top/given\"; {FAIL}"));
+    scratch.gaussian(FAIL);
     scratch.exits(3, &["dft", "run", "0000001"]);
     let given = read_to_string(scratch.path("given")).unwrap();
     assert!(given.contains("Opt=Tight") && !given.contains('\r'), "{given}");
@@ -93,7 +95,7 @@ fn an_identifier_stays_text() {
 #[test]
 fn a_failing_job_keeps_its_cause_is_given_up_and_blocks_no_other() {
     let scratch = Scratch::with_molecules(ONE_AT_A_TIME);
-    scratch.gaussian(&format!("case $wfx in DEMOUREA*) touch \"$wfx\"; {FAIL};; esac\n{SUCCEED}"));
+    scratch.gaussian(&(for_job("DEMOUREA", &format!("{EMPTY_RESULT}\n{FAIL}")) + SUCCEED));
     scratch.exits(3, &["dft", "run"]);
     let calls = || Vec::from_iter(scratch.lines("calls").iter().map(|call| call[..7].to_owned()));
     assert_eq!(calls(), ["DEMOURE", "0000001", "DEMOFOX", "DEMOURE", "DEMOURE"]);
@@ -142,15 +144,8 @@ fn the_log_of_a_failed_run_by_hand_gives_the_cause_and_is_kept() {
 #[test]
 fn the_next_attempt_goes_on_from_the_last_geometry() {
     let scratch = Scratch::with_molecules("dft.attempts = 2");
-    scratch.program(
-        "g16",
-        &format!(
-            r#"cat >"$top/given"; rule=' ----------'
-            printf '%s\n' ' Standard orientation:' "$rule" ' Center Atomic Atomic Coordinates' ' Number Number Type X Y Z' "$rule"
-            awk 'NF == 4 && $1 ~ /^[CHNO]$/ {{ print ++n, index("H....CNO", $1), 0, $2, $3, 7.5 }}' "$top/given"
-            echo "$rule"; {FAIL}"#
-        ),
-    );
+    scratch.ok(&["dft", "write", "DEMOUREA"]);
+    scratch.gaussian(&format!("{}\n{FAIL}", say(&scratch.orientation(|[x, y, _]| [x, y, 7.5]))));
     scratch.exits(3, &["dft", "run", "DEMOUREA"]);
     assert_eq!(scratch.lines("given").iter().filter(|line| line.ends_with(" 7.500000")).count(), 8);
 }
@@ -158,13 +153,14 @@ fn the_next_attempt_goes_on_from_the_last_geometry() {
 #[test]
 fn the_time_limit_uses_up_an_attempt() {
     let scratch = Scratch::with_molecules("");
-    scratch.gaussian("sleep 600");
+    scratch.gaussian(WAIT);
     scratch.write("pipeline.toml", "[dft]\nattempts = 1\ntime_limit_hours = 0.0001");
     scratch.exits(3, &["dft", "run", "--limit", "1"]);
     assert_eq!(scratch.jobs("state, cause")[2], "failed,timed out after 0.0001 h");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a named pipe of Unix")]
 fn an_interrupted_run_leaves_no_process_and_no_result() {
     for is_killed in [false, true] {
         let scratch = Scratch::with_molecules(ONE_AT_A_TIME);
@@ -203,6 +199,7 @@ fn an_interrupted_run_leaves_no_process_and_no_result() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn a_missing_engine_says_how_to_install_one_and_uses_no_attempt() {
     let scratch = Scratch::with_molecules("dft.python = 'bin/python'");
     scratch.program("python", "echo \"No module named 'pyscf'\" >&2; exit 1");

@@ -2,8 +2,9 @@
 
 use std::fs::read_to_string;
 
-use crate::dft_support::{SUCCEED, UREA};
+use crate::dft_support::UREA;
 use crate::qc::files::{MOLDEN, NITROMETHANE, cif, log, relaxed};
+use crate::stand_ins::SUCCEED;
 use crate::support::{Scratch, repository, text_of};
 
 const NITROMETHANE_SMILES: &str = "CN(=O)=O";
@@ -34,6 +35,7 @@ fn with_pyscf() -> Scratch {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn predict_does_each_calculation_once_and_run_shares_it() {
     let scratch = with_pyscf();
     let predict = |geometry| {
@@ -62,6 +64,7 @@ fn predict_does_each_calculation_once_and_run_shares_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn predict_keeps_the_row_of_what_it_cannot_compute() {
     let scratch = with_pyscf();
     let inputs = ["[NH4+].[O-][N+](=O)[O-]", "CI", "CON=O", &too_large(), NITROMETHANE_SMILES];
@@ -89,6 +92,7 @@ fn a_gaussian_job_whose_log_shows_no_optimisation_is_not_called_optimised() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn what_is_not_installed_is_named_and_costs_no_attempt() {
     for (checks, advice) in
         [("false", "pip install pyscf"), ("[ $3 = --check ]", "pip install tblite")]
@@ -105,6 +109,7 @@ fn what_is_not_installed_is_named_and_costs_no_attempt() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn a_job_that_would_end_the_same_way_is_not_tried_again() {
     let scratch = with_python(":", "echo 'it becomes another molecule' >&2; exit 3");
     scratch.exits(3, &["dft", "run", "CO"]);
@@ -112,15 +117,16 @@ fn a_job_that_would_end_the_same_way_is_not_tried_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its stand-in for Python is in sh")]
 fn gaussian_gets_a_single_point_at_the_xtb_minimum() {
     let scratch = with_python(":", "echo '[[0, 0, 0], [0.5, 0, 0.8125], [0.5, 0, -0.8125]]'");
-    scratch.program("g16", &format!("wfx=$(tee \"$top/given\" | grep '[.]wfx$')\n{SUCCEED}"));
+    scratch.gaussian(SUCCEED);
     scratch.exits(0, &["dft", "write", "O", "--geometry", "xtb"]);
     let input = read_to_string(&scratch.job_files("gjf")[0]).unwrap();
     assert!(input.contains(" SP ") && input.contains("-0.812500"), "{input}");
     scratch.exits(0, &["dft", "run", "O", "S", "--geometry", "xtb"]);
     assert!(read_to_string(scratch.path("given")).unwrap().contains("-0.812500"));
-    assert_eq!(scratch.lines("calls").len(), 2);
+    assert_eq!(scratch.lines("calls").iter().filter(|call| *call == "xtb").count(), 2);
     assert_eq!(scratch.jobs("geometry, state"), ["xtb,finished"; 2]);
 }
 
@@ -153,6 +159,7 @@ fn the_isomer_that_was_built_shares_the_job_of_an_open_candidate() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn conformers_are_sought_once_and_only_for_the_jobs_that_can_start() {
     let scratch = with_pyscf();
     scratch.write(
@@ -196,6 +203,7 @@ fn the_level_of_the_jobs_is_never_given_to_a_result_that_states_none() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no PySCF")]
 fn a_night_and_its_schedule_take_candidates_and_a_scope() {
     let scratch = with_pyscf();
     scratch.write("set.smi", NITROMETHANE_SMILES);

@@ -1,16 +1,11 @@
 //! What goes wrong around DFT jobs when nobody watches, with a stand-in for Gaussian.
 
-use std::fs::{self, File, read_to_string};
-use std::process::{Command, Stdio};
+use std::fs::{self, read_to_string};
+use std::time::UNIX_EPOCH;
 
-use crate::dft_support::{SUCCEED, exits, wait_until};
-use crate::support::Scratch;
-
-/// Prints the input's atoms as a log does, stretched by `$scale`, and then never ends.
-const ONE_STEP: &str = r#"rule=' ----------'
-    printf '%s\n' ' Standard orientation:' "$rule" ' Center Atomic Atomic Coordinates' ' Number Number Type X Y Z' "$rule"
-    awk -v s=$scale 'NF == 4 && $1 ~ /^[CHNO]$/ { printf "%d %d 0 %f %f %f\n", ++n, index("H....CNO", $1), s * $3, s * $4, s * $2 }'
-    echo "$rule"; sleep 600"#;
+use crate::dft_support::exits;
+use crate::stand_ins::{EMPTY_RESULT, NOT_START, SUCCEED, WAIT, say};
+use crate::support::{Scratch, set_modified};
 
 fn edit_input(scratch: &Scratch, from: &str, to: &str) {
     let input = &scratch.job_files("gjf")[0];
@@ -36,28 +31,29 @@ fn a_waiting_job_follows_its_corrected_crystal() {
 
 #[test]
 fn the_end_of_the_budget_uses_an_attempt_only_if_the_job_got_nowhere() {
-    let check = |scale: &str, is_edited, code, expected: &str| {
+    let check = |scale: f64, is_edited, code, expected: &str| {
         let scratch = Scratch::with_molecules("dft.attempts = 1");
         scratch.ok(&["dft", "write", "DEMOUREA"]);
         if is_edited {
             edit_input(&scratch, "#P", "#T");
         }
-        scratch.program("g16", &format!("scale={scale}; {ONE_STEP}"));
+        let step = scratch.orientation(|[x, y, z]| [y, z, x].map(|length_a| scale * length_a));
+        scratch.gaussian(&format!("{}\n{WAIT}", say(&step)));
         scratch.exits(code, &["dft", "run", "DEMOUREA", "--hours", "0.002"]);
         let job = &scratch.jobs("state, cause")[0];
         assert!(job.starts_with(expected), "{job}");
     };
     std::thread::scope(|scope| {
-        scope.spawn(|| check("1.01", false, 0, "ready,stopped at the end of the budget"));
-        scope.spawn(|| check("1.01", true, 3, "failed,timed out"));
-        scope.spawn(|| check("1", false, 3, "failed,timed out"));
+        scope.spawn(|| check(1.01, false, 0, "ready,stopped at the end of the budget"));
+        scope.spawn(|| check(1.01, true, 3, "failed,timed out"));
+        scope.spawn(|| check(1.0, false, 3, "failed,timed out"));
     });
 }
 
 #[test]
 fn a_fault_of_the_machine_stops_the_batch_and_uses_no_attempt() {
     let scratch = Scratch::with_molecules("jobs = 1\ndft.attempts = 1");
-    scratch.gaussian("echo 'error while loading shared libraries' >&2; exit 127");
+    scratch.gaussian(&format!("{}\n{NOT_START}", say("error while loading shared libraries")));
     let mut night = scratch.mocked(&["nightly"]);
     let log = exits(3, night.env("GAUSS_SCRDIR", scratch.path("unmounted"))).stderr;
     assert!(log.contains("cannot make a scratch folder"), "{log}");
@@ -80,7 +76,7 @@ fn a_refused_result_can_be_retried_and_its_cause_is_not_the_new_ones() {
 #[test]
 fn an_unreadable_wavefunction_is_no_result() {
     let scratch = Scratch::with_molecules("dft.attempts = 1");
-    scratch.gaussian(&format!("{SUCCEED}; : >\"$wfx\""));
+    scratch.gaussian(&format!("{SUCCEED}\n{EMPTY_RESULT}"));
     assert!(scratch.exits(3, &["dft", "run", "DEMOUREA"]).stderr.contains("cannot be read"));
     assert!(scratch.job_files("wfx").is_empty());
 
@@ -93,6 +89,9 @@ fn an_unreadable_wavefunction_is_no_result() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_hangup_is_a_clean_stop_unless_it_is_ignored() {
+    use crate::dft_support::wait_until;
+    use std::process::{Command, Stdio};
+
     for (handling, code, state) in
         [("--default-signal=HUP", 143, "ready"), ("--ignore-signal=HUP", 0, "finished")]
     {
@@ -141,7 +140,7 @@ fn a_job_that_the_user_is_running_is_left_alone_until_its_log_falls_silent() {
     fs::write(&log, " Entering Gaussian System\n").unwrap();
     scratch.exits(0, &["dft", "run", "DEMOUREA"]);
     assert_eq!(scratch.jobs("state, attempts"), ["running,0"]);
-    File::open(log).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    set_modified(log, UNIX_EPOCH);
     scratch.exits(0, &["dft", "run", "DEMOUREA"]);
     assert_eq!(scratch.jobs("state, attempts"), ["finished,1"]);
 }
@@ -156,7 +155,7 @@ fn an_attempt_on_another_host_is_lost_only_after_a_long_silence() {
     fs::write(&claim, r#"{"local": {"host": "the-other-login-node"}}"#).unwrap();
     scratch.exits(0, &["dft", "run", "DEMOUREA"]);
     assert_eq!(scratch.jobs("state, attempts"), ["running,1"]);
-    File::open(claim).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    set_modified(claim, UNIX_EPOCH);
     scratch.exits(0, &["dft", "run", "DEMOUREA"]);
     assert_eq!(scratch.jobs("state, attempts"), ["finished,2"]);
 }
@@ -164,10 +163,8 @@ fn an_attempt_on_another_host_is_lost_only_after_a_long_silence() {
 #[test]
 fn a_gaussian_without_dispersion_stops_the_batch_and_fails_no_job() {
     let scratch = Scratch::with_molecules("jobs = 1\ndft.attempts = 1");
-    scratch.gaussian(
-        "echo ' Gaussian 09:  EM64L-G09RevB.01 12-Aug-2010'; echo ' QPErr --- A syntax error was detected'
-        echo ' Error termination via Lnk1e in l1.exe'; exit 1",
-    );
+    let log = " Gaussian 09:  EM64L-G09RevB.01 12-Aug-2010\n QPErr --- A syntax error was detected\n Error termination via Lnk1e in l1.exe";
+    scratch.gaussian(&format!("{}\nexit 1", say(log)));
     assert!(scratch.exits(1, &["dft", "run"]).stderr.contains("revision D"));
     assert_eq!(scratch.jobs("state, attempts"), ["ready,0", "ready,0", "ready,1"]);
 }

@@ -1,6 +1,7 @@
 //! `dft submit`, with stand-ins for Slurm's commands. dft_real.rs has the real ones.
 
-use crate::dft_support::{SUCCEED, exits};
+use crate::dft_support::exits;
+use crate::stand_ins::SUCCEED;
 use crate::support::Scratch;
 
 /// Notes its arguments in `submitted` and puts the array's tasks in `queue`.
@@ -25,6 +26,7 @@ pub fn cluster(settings: &str) -> Scratch {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn arrays_fit_the_cluster_and_share_one_throttle() {
     let scratch = cluster("[slurm]\nmax_running = 5\noptions = ['--partition=short']");
     scratch.exits(0, &["dft", "submit"]);
@@ -46,6 +48,7 @@ fn arrays_fit_the_cluster_and_share_one_throttle() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn the_limit_on_queued_tasks_counts_earlier_submissions() {
     let scratch = cluster("slurm.max_queued = 2");
     scratch.exits(0, &["dft", "submit", "--limit", "1"]);
@@ -57,6 +60,7 @@ fn the_limit_on_queued_tasks_counts_earlier_submissions() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_crash_in_mid_submit_neither_doubles_nor_loses_a_job() {
     for before_the_crash in [SBATCH, "true"] {
         let scratch = cluster("dft.attempts = 1");
@@ -71,6 +75,7 @@ fn a_crash_in_mid_submit_neither_doubles_nor_loses_a_job() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_refused_submission_keeps_its_cause_and_uses_no_attempt() {
     let scratch = cluster("dft.attempts = 1");
     scratch.program("sbatch", "echo 'sbatch: error: invalid partition specified' >&2; exit 1");
@@ -80,6 +85,7 @@ fn a_refused_submission_keeps_its_cause_and_uses_no_attempt() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_silent_controller_or_another_cluster_is_not_taken_for_an_empty_queue() {
     let scratch = cluster("");
     scratch.exits(0, &["dft", "submit"]);
@@ -95,6 +101,7 @@ fn a_silent_controller_or_another_cluster_is_not_taken_for_an_empty_queue() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_submission_that_timed_out_is_given_time_to_arrive() {
     let scratch = cluster("");
     scratch.program("sbatch", "echo 'sbatch: error: Socket timed out' >&2; exit 1");
@@ -108,6 +115,7 @@ fn a_submission_that_timed_out_is_given_time_to_arrive() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn run_notices_how_each_task_ended_and_a_late_task_does_nothing() {
     let scratch = cluster("");
     scratch.gaussian(SUCCEED);
@@ -132,6 +140,7 @@ fn run_notices_how_each_task_ended_and_a_late_task_does_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn an_array_that_waits_for_ever_shows_why_and_holds_up_no_other() {
     let scratch = cluster("");
     scratch.exits(0, &["dft", "submit", "DEMOUREA"]);
@@ -149,6 +158,7 @@ fn an_array_that_waits_for_ever_shows_why_and_holds_up_no_other() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_colleagues_hidden_task_is_not_taken_for_lost_but_ones_own_is() {
     let scratch = cluster("");
     scratch.program(
@@ -174,6 +184,7 @@ fn a_colleagues_hidden_task_is_not_taken_for_lost_but_ones_own_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_pyscf_that_is_too_old_uses_no_attempt_here_or_on_a_node() {
     let scratch = cluster("[dft]\nattempts = 1\npython = 'bin/python'");
     scratch.program(
@@ -191,6 +202,7 @@ fn a_pyscf_that_is_too_old_uses_no_attempt_here_or_on_a_node() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn a_node_without_tblite_costs_a_candidate_no_attempt() {
     let scratch = cluster("[dft]\nattempts = 1\ngeometry = 'xtb'\npython = 'bin/python'");
     scratch.gaussian(SUCCEED);

@@ -1,7 +1,6 @@
-//! A project of three small molecules, with stand-ins for the programs that DFT jobs call.
+//! A project of three small molecules, and its DFT jobs.
 
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use crate::support::{Finished, Scratch, repository};
@@ -16,18 +15,6 @@ const CRYSTALS: [&str; 4] = [
     "fixtures/crystals/shelxl/DEMOFOX7.cif",
 ];
 
-/// Ends a stand-in for Gaussian as a good job ends, but with a wavefunction that `run` will refuse.
-pub const SUCCEED: &str = concat!(
-    "cp '",
-    env!("CARGO_MANIFEST_DIR"),
-    "/tests/wavefunctions/cartesian.wfx' \"$wfx\"
-    echo ' Entering Gaussian System'; echo ' Normal termination of Gaussian 16'"
-);
-
-/// Ends it as Gaussian reports an error.
-pub const FAIL: &str = "echo ' Convergence failure -- run terminated.'
-    echo ' Error termination via Lnk1e in l502.exe'; exit 1";
-
 impl Scratch {
     /// With the three molecules in its database, and these settings.
     pub fn with_molecules(settings: &str) -> Self {
@@ -41,35 +28,13 @@ impl Scratch {
         scratch
     }
 
-    /// Writes a shell script into bin/. `$top` is the scratch folder.
-    pub fn program(&self, name: &str, script: &str) {
-        let name = format!("bin/{name}");
-        self.write(&name, format!("#!/bin/sh\ntop=${{0%/bin/*}}\n{script}\n"));
-        std::fs::set_permissions(self.path(&name), PermissionsExt::from_mode(0o755)).unwrap();
-    }
-
-    /// A stand-in for Gaussian. It notes each call in `calls`; `$wfx` is the file that the input asks for.
-    pub fn gaussian(&self, script: &str) {
-        self.program(
-            "g16",
-            &format!("wfx=$(grep '[.]wfx$'); echo \"$wfx\" >>\"$top/calls\"\n{script}"),
-        );
-    }
-
-    /// The binary, finding bin/ first and no program of the user's.
-    pub fn mocked(&self, args: &[&str]) -> Command {
-        let mut command = self.command(args);
-        command.env("PATH", format!("{}:/usr/bin:/bin", self.path("bin").display()));
-        command
-    }
-
     /// Runs [`Self::mocked`], which must end with `code`.
     pub fn exits(&self, code: i32, args: &[&str]) -> Finished {
         exits(code, &mut self.mocked(args))
     }
 
     pub fn spawn(&self, args: &[&str]) -> Child {
-        self.mocked(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        crate::stopping::start(&mut self.mocked(args))
     }
 
     /// The lines of a file; none if it is not there.
@@ -81,6 +46,22 @@ impl Scratch {
     /// These columns of `dft_jobs`, for glycine, FOX-7 and urea.
     pub fn jobs(&self, columns: &str) -> Vec<String> {
         self.sql(&format!("SELECT {columns} FROM dft_jobs ORDER BY identifier, geometry"))
+    }
+
+    /// The atoms of the first job's input as a log prints them, each moved by `place`.
+    pub fn orientation(&self, place: impl Fn([f64; 3]) -> [f64; 3]) -> String {
+        let input = std::fs::read_to_string(&self.job_files("gjf")[0]).unwrap();
+        let atoms = input.lines().skip_while(|&line| line != "0 1").skip(1);
+        let rows = (1..).zip(atoms.take_while(|line| !line.is_empty())).map(|(number, line)| {
+            let words = Vec::from_iter(line.split_whitespace());
+            let element = chem::element::Element::from_symbol(words[0]).unwrap().number();
+            let [x, y, z] = place([1, 2, 3].map(|at| words[at].parse().unwrap()));
+            format!(" {number} {element} 0 {x:.6} {y:.6} {z:.6}\n")
+        });
+        let (rule, rows) = (" ----------", String::from_iter(rows));
+        format!(
+            " Standard orientation:\n{rule}\n Center Atomic Atomic Coordinates\n Number Number Type X Y Z\n{rule}\n{rows}{rule}"
+        )
     }
 
     /// The files under dft/ with this extension.
@@ -106,10 +87,6 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
         assert!(start.elapsed() < Duration::from_secs(600), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
-}
-
-pub fn terminate(child: &Child) {
-    exits(0, Command::new("sh").args(["-c", &format!("kill -s TERM {}", child.id())]));
 }
 
 /// The root-mean-square distance of atoms from their best plane.

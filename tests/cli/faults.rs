@@ -1,5 +1,6 @@
 //! When something goes wrong: a clear message, nothing lost, and the next run finishes the work.
 
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -77,12 +78,21 @@ fn a_truncated_archive_loses_no_entry_and_is_read_once_it_is_whole() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes symbolic links")]
 fn a_link_loop_or_a_dangling_link_is_skipped() {
     let scratch = with_three_entries();
-    std::os::unix::fs::symlink(scratch.path("in"), scratch.path("in/loop")).unwrap();
-    std::os::unix::fs::symlink("export.cif", scratch.path("in/twice.cif")).unwrap();
-    std::os::unix::fs::symlink("nowhere", scratch.path("in/dangling.cif")).unwrap();
+    scratch.link("in/loop", scratch.path("in"));
+    scratch.link("in/twice.cif", "export.cif");
+    scratch.link("in/dangling.cif", "nowhere");
     assert_eq!(scratch.ok(&["run"]).stderr.matches("skipped").count(), 2);
+    assert_eq!(scratch.sql(COUNTS), ["accepted,3"]);
+}
+
+#[test]
+fn a_file_with_two_names_is_read_once() {
+    let scratch = with_three_entries();
+    std::fs::hard_link(scratch.path("in/export.cif"), scratch.path("in/twice.cif")).unwrap();
+    scratch.ok(&["run"]);
     assert_eq!(scratch.sql(COUNTS), ["accepted,3"]);
 }
 
@@ -107,11 +117,11 @@ fn files_that_change_or_vanish_in_mid_run_are_put_right_by_the_next() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_loses_nothing() {
     let scratch = with_three_entries();
     scratch.write("in/more.cif", export_of(3..3000));
-    // Past this limit on the size of a file, writes fail as they do on a full disk.
-    let message = in_shell(&scratch, "trap '' XFSZ; ulimit -f 1500; exec \"$0\" run");
+    let message = crate::stopping::on_full_disk(&scratch, 750 << 10, &["run"]);
     assert!(message.contains("the disk may be full"), "{message}");
     assert_eq!(scratch.sql("PRAGMA integrity_check"), ["ok"]);
     scratch.ok(&["run"]);
@@ -119,6 +129,7 @@ fn a_full_disk_loses_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the modes of Unix")]
 fn a_read_only_folder_refuses_a_run_but_answers_queries() {
     let scratch = with_three_entries();
     // Root may write anywhere, unless it gives up that capability.
@@ -176,10 +187,11 @@ fn a_newer_or_foreign_database_is_refused_untouched() {
 fn a_closed_pipe_is_no_error() {
     let scratch = with_three_entries();
     let many = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n";
-    assert_eq!(
-        in_shell(&scratch, &format!("(\"$0\" query '{many}' --format csv; echo $? >&2) | head -1")),
-        "0\n"
-    );
+    let mut query = scratch.command(&["query", many, "--format", "csv"]);
+    let mut query = query.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    query.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    let output = query.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]

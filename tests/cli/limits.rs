@@ -8,8 +8,11 @@ use std::process::Command;
 use crate::run::gzip;
 use crate::support::{Scratch, export_of};
 
-/// The binary with at most 700 MB and 60 s, which only a runaway would reach.
+/// The binary with at most 700 MB and 60 s, which only a runaway would reach. On Windows it has no cap.
 pub fn capped_command(scratch: &Scratch, args: &[&str]) -> Command {
+    if cfg!(windows) {
+        return scratch.command(&[args, &["--jobs", "2"]].concat());
+    }
     let script = "ulimit -d 700000; ulimit -t 60; exec \"$0\" \"$@\" --jobs 2";
     let mut command = Command::new("sh");
     command.args(["-c", script, env!("CARGO_BIN_EXE_xtalrho")]).args(args);

@@ -3,6 +3,7 @@
 
 mod agreement;
 mod candidates;
+mod copies;
 mod crystal_files;
 mod damaged;
 mod dft;
@@ -36,6 +37,10 @@ mod sheets;
 mod shelx;
 mod similar;
 mod stages;
+mod stand_ins;
+mod stopping;
 mod support;
 mod surface;
 mod view;
+#[cfg(windows)]
+mod windows;

@@ -12,6 +12,8 @@
 //! What is printed is stdout and stderr together, as on a terminal. A line `...` stands for any
 //! lines, and `...` within a line for any text. The width of a gap does not count, and a command
 //! with nothing beneath it may print anything. A command must succeed unless `$ echo $?` follows.
+//!
+//! On Windows, cmd runs the commands. Those of other programs than xtalrho, and the flags for cron, are left out there.
 
 use std::io::Read;
 use std::path::Path;
@@ -19,7 +21,7 @@ use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
-use crate::support::{Scratch, repository, text_of};
+use crate::support::{Scratch, binary, repository, text_of};
 
 const ELLIPSIS: &str = "...";
 const SHOW_EXIT_CODE: &str = "echo $?";
@@ -68,20 +70,31 @@ fn examples(block: &str) -> Vec<Example> {
 
 /// Runs a line of shell, and gives its exit code and all that it prints.
 fn shell(scratch: &Scratch, line: &str) -> (i32, String) {
-    let programs = Path::new(env!("CARGO_BIN_EXE_xtalrho")).parent().unwrap();
+    let path = std::env::var_os("PATH").unwrap();
+    let folders = [binary().with_file_name("")].into_iter().chain(std::env::split_paths(&path));
+    let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    cfg_select! {
+        unix => { shell.args(["-c", line]); }
+        windows => { std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("/d /c {line}")); }
+    }
     let (mut reader, writer) = std::io::pipe().unwrap();
-    let mut child = Command::new("sh")
-        .args(["-c", line])
-        .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()))
+    let mut child = shell
+        .env("PATH", std::env::join_paths(folders).unwrap())
         .current_dir(scratch.path(""))
         .stdin(Stdio::null())
         .stdout(writer.try_clone().unwrap())
         .stderr(writer)
         .spawn()
         .unwrap();
+    // It holds the pipe open.
+    drop(shell);
     let mut printed = String::new();
     reader.read_to_string(&mut printed).unwrap();
     (child.wait().unwrap().code().unwrap(), printed)
+}
+
+fn needs_unix(command: &str) -> bool {
+    !command.starts_with("xtalrho ") || command.contains("--with cron")
 }
 
 /// Whether `items` is what `parts` show, with anything at all between two parts.
@@ -143,7 +156,11 @@ fn departures(page: &str) -> Vec<String> {
             let (examples, mut code) = (examples(text), 0);
             for (index, Example { command, shown }) in examples.iter().enumerate() {
                 let printed;
-                (code, printed) = shell(&scratch, &format!("(exit {code}); {command}"));
+                (code, printed) = match command.as_str() {
+                    SHOW_EXIT_CODE => (0, code.to_string()),
+                    _ if cfg!(windows) && needs_unix(command) => continue,
+                    _ => shell(&scratch, command),
+                };
                 let may_fail =
                     examples.get(index + 1).is_some_and(|next| next.command == SHOW_EXIT_CODE);
                 if !shows(shown, &printed) || (code != 0 && !may_fail) {
@@ -167,18 +184,29 @@ fn every_command_prints_what_its_page_shows() {
 
 #[test]
 fn a_page_that_is_wrong_is_noticed() {
-    let count = |block: &str| departures(&format!("```console\n{block}\n```")).len();
-    let numbers = "$ printf 'a   1.25\\nb 2\\nc 3\\n'";
+    let numbers = "a   1.25\nb 2\nc 3\n";
     for right in ["a 1.25\nb 2\nc 3", "a 1.2...\n...", "...\nb ...\n...\nc 3", ""] {
-        assert_eq!(count(&format!("{numbers}\n{right}")), 0, "{right}");
+        assert!(shows(right, numbers), "{right}");
     }
     for wrong in ["a 1.26\n...", "a 1.2\n...", "a 1.25\nb 2", "b 2\n...", "...\nc 3\n...\nb 2"] {
-        assert_eq!(count(&format!("{numbers}\n{wrong}")), 1, "{wrong}");
+        assert!(!shows(wrong, numbers), "{wrong}");
     }
-    assert_eq!(count("$ false"), 1);
-    assert_eq!(count("$ false\n$ echo $?\n1"), 0);
-    assert_eq!(count("$ true\n$ echo $?\n1"), 1);
+    let count = |block: &str| departures(&format!("```console\n{block}\n```")).len();
+    assert_eq!(count("$ xtalrho --version\nxtalrho ..."), 0);
+    assert_eq!(count("$ xtalrho --version\nanother ..."), 1);
+    assert_eq!(count("$ xtalrho status"), 1);
+    assert_eq!(count("$ xtalrho status\n$ echo $?\n1"), 0);
+    assert_eq!(count("$ xtalrho --version\n$ echo $?\n1"), 1);
     assert_eq!(departures("```console not-run\n$ xtalrho dft submit --wiat\n```").len(), 1);
+}
+
+#[test]
+fn the_tutorial_and_the_readme_need_no_unix() {
+    for page in ["docs/tutorial.md", "README.md"].map(text_of) {
+        let consoles = blocks(&page).filter(|(opening, _)| *opening == "console");
+        let all = Vec::from_iter(consoles.flat_map(|(_, text)| examples(text)));
+        assert!(!all.is_empty() && !all.iter().any(|example| needs_unix(&example.command)));
+    }
 }
 
 #[test]
@@ -237,4 +265,17 @@ fn init_writes_settings_that_work_and_overwrites_none() {
     assert!(scratch.fails(&["init"]).contains("exists"));
     assert_eq!(std::fs::read_to_string(scratch.path("pipeline.toml")).unwrap(), "mine");
     assert!(scratch.ok(&["completions", "bash"]).stdout.contains("--forget"));
+}
+
+#[test]
+fn the_examples_in_the_help_have_only_quotes_that_cmd_knows() {
+    let scratch = Scratch::new();
+    for command in
+        ["", "predict", "similar", "dft", "pah predict", "query", "export", "view", "fit"]
+    {
+        let help = scratch.ok(&Vec::from_iter(command.split_whitespace().chain(["--help"]))).stdout;
+        for example in help.lines().filter(|line| line.starts_with("  xtalrho ")) {
+            assert!(!example.split('"').step_by(2).any(|part| part.contains(" '")), "{example}");
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! `run --packing`
 
-use crate::resume::{changes, database_bytes, is_killed_at};
+use crate::resume::{changes, database_bytes};
+use crate::stopping::is_killed_at;
 use crate::support::{Scratch, export_of};
 
 fn rows(scratch: &Scratch) -> Vec<String> {
@@ -31,6 +32,7 @@ fn the_flag_is_remembered_and_can_be_taken_back() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a limit on the size of files")]
 fn a_killed_analysis_is_finished_by_a_bare_run() {
     let (killed, fresh) = (Scratch::new(), Scratch::new());
     for scratch in [&killed, &fresh] {

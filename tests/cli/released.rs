@@ -13,16 +13,18 @@ use releases::{Release, SECOND};
 
 /// Makes a test of each function for each release.
 macro_rules! for_each_release {
-    ($($test:ident),* $(,)?) => {$(
+    ($($(#[$mark:meta])? $test:ident),* $(,)?) => {$(
         mod $test {
             use crate::released::releases::{FIRST, SECOND};
 
             #[test]
+            $(#[$mark])?
             fn first() {
                 super::$test(&FIRST);
             }
 
             #[test]
+            $(#[$mark])?
             fn second() {
                 super::$test(&SECOND);
             }
@@ -33,8 +35,10 @@ use for_each_release;
 
 for_each_release!(
     the_database_keeps_every_documented_row_and_ends_with_todays_schema,
+    #[cfg_attr(windows, ignore = "needs the modes of Unix")]
     a_read_only_database_is_read_through_a_copy_and_a_run_is_told_why_it_cannot_write,
     stored_surfaces_serve_with_their_files_and_without,
+    #[cfg_attr(windows, ignore = "no release stored the paths of Windows")]
     a_project_that_was_copied_or_moved_before_the_upgrade_reads_its_own_files_once,
     the_jobs_stand_as_they_did_and_a_finished_one_is_collected,
     density_model_files_give_the_numbers_that_they_gave,
@@ -53,7 +57,7 @@ impl Project {
         let scratch = Scratch::new();
         scratch.copy("fixtures/crystals", "crystals");
         scratch.copy(&release.path("project"), ".");
-        let folder = format!("{}/", scratch.path("").canonicalize().unwrap().display());
+        let folder = system::paths::path_text(&scratch.path(""));
         let dump = text_of(&release.path("xtalrho.sql")).replace("/data/", &folder);
         Connection::open(scratch.path("xtalrho.db")).unwrap().execute_batch(&dump).unwrap();
         Self { scratch, folder, release }

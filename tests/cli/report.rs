@@ -1,7 +1,6 @@
 //! `xtalrho report`
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use crate::support::{Scratch, repository};
@@ -112,7 +111,7 @@ fn chromium_draws_the_plots_and_shows_markup_as_text() {
     chromium.args(["--disable-background-networking", "--disable-component-update"]);
     chromium.arg(format!("--user-data-dir={}", scratch.path("profile").display()));
     // Chromium does not start as root with its sandbox on.
-    if fs::metadata(scratch.path("report.html")).unwrap().uid() == 0 {
+    if system::host::user_id() == Some(0) {
         chromium.arg("--no-sandbox");
     }
     chromium.args(["--window-size=1280,2400", "--dump-dom"]);

@@ -2,9 +2,8 @@
 
 mod candidates;
 
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-
+use crate::stopping::Stop::{Kill, Terminate};
+use crate::stopping::stop_repeatedly;
 use crate::support::{Scratch, export_of};
 
 pub fn changes(scratch: &Scratch, args: &[&str]) -> String {
@@ -12,23 +11,8 @@ pub fn changes(scratch: &Scratch, args: &[&str]) -> String {
     stderr.lines().find_map(|line| line.strip_prefix("entries: ")).unwrap().to_owned()
 }
 
-/// Has the kernel kill the binary at its first write past `size_bytes` of a file. Unlike a signal
-/// after a pause, that always strikes in the middle of a commit. Says whether it did.
-pub fn is_killed_at(scratch: &Scratch, size_bytes: u64, args: &[&str]) -> bool {
-    let script = format!("ulimit -c 0; ulimit -f {}; exec \"$0\" \"$@\"", size_bytes / 512);
-    let mut command = Command::new("sh");
-    command.args(["-c", &script, env!("CARGO_BIN_EXE_xtalrho")]).args(args);
-    let output = command.current_dir(scratch.path("")).output().unwrap();
-    assert!(matches!(output.status.code(), None | Some(0)), "{output:?}");
-    !output.status.success()
-}
-
 pub fn database_bytes(scratch: &Scratch) -> u64 {
     scratch.path("xtalrho.db").metadata().unwrap().len()
-}
-
-fn start(scratch: &Scratch) -> Child {
-    scratch.command(&["run", "in"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
 fn with_export(blocks: usize) -> Scratch {
@@ -105,14 +89,8 @@ fn the_thread_count_changes_nothing() {
 fn a_run_killed_again_and_again_ends_as_an_undisturbed_one() {
     let (clean, killed) = (with_export(2000), with_export(2000));
     clean.ok(&["run", "in"]);
-    for (milliseconds, signal) in
-        [(3, "KILL"), (15, "KILL"), (60, "TERM"), (40, "KILL"), (120, "TERM"), (150, "KILL")]
-    {
-        let mut run = start(&killed);
-        std::thread::sleep(Duration::from_millis(milliseconds));
-        Command::new("kill").args(["-s", signal, &run.id().to_string()]).status().unwrap();
-        run.wait().unwrap();
-    }
+    let stops = [(3, Kill), (15, Kill), (60, Terminate), (40, Kill), (120, Terminate), (150, Kill)];
+    stop_repeatedly(&killed, &["run", "in"], &stops);
     killed.ok(&["run", "in"]);
     assert_eq!(killed.findings(), clean.findings());
     assert_eq!(killed.sql("PRAGMA integrity_check"), ["ok"]);

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::dft_support::{FAIL, UREA, exits, terminate, wait_until};
+use crate::dft_support::{UREA, exits, wait_until};
+use crate::stand_ins::{FAIL, WAIT};
+use crate::stopping::terminate;
 use crate::support::{Scratch, repository};
 
 /// A folder name that every scheduler would misread if it were not escaped.
@@ -35,9 +37,9 @@ fn a_night_keeps_to_its_budget_logs_failures_and_writes_the_report() {
 }
 
 #[test]
-fn a_night_never_overlaps_itself_and_stops_on_sigterm() {
+fn a_night_never_overlaps_itself_and_stops_when_asked() {
     let scratch = Scratch::with_molecules("jobs = 1");
-    scratch.gaussian("sleep 600");
+    scratch.gaussian(WAIT);
     let mut night = scratch.spawn(&["nightly"]);
     wait_until("a job runs", || !scratch.lines("calls").is_empty());
     scratch.exits(75, &["nightly", "--dft", "off"]);
@@ -47,6 +49,7 @@ fn a_night_never_overlaps_itself_and_stops_on_sigterm() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no cron")]
 fn the_scheduled_command_needs_no_environment() {
     let scratch = Scratch::new();
     let project = awkward_project(&scratch);
@@ -65,6 +68,7 @@ fn the_scheduled_command_needs_no_environment() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no cron")]
 fn installing_and_removing_leave_the_rest_of_a_table_alone() {
     for program in ["crontab", "scrontab"] {
         let scratch = Scratch::with_molecules("");
@@ -93,6 +97,7 @@ fn installing_and_removing_leave_the_rest_of_a_table_alone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has systemd")]
 fn a_timer_is_installed_enabled_and_removed() {
     let scratch = Scratch::with_molecules("");
     scratch.gaussian(FAIL);
@@ -112,13 +117,16 @@ fn a_timer_is_installed_enabled_and_removed() {
 fn what_a_scheduler_cannot_take_is_refused() {
     let scratch = Scratch::new();
     assert!(scratch.fails(&["schedule", "two\nlines"]).contains("control character"));
-    assert!(
-        scratch.fails(&["schedule", "--with", "cron", &"x".repeat(1000)]).contains("cron takes")
-    );
+    let message = scratch.fails(&["schedule", "--with", "cron", &"x".repeat(1000)]);
+    assert!(message.contains(if cfg!(windows) { "Windows has no" } else { "cron takes" }));
+    let foreign = if cfg!(target_os = "linux") { "task-scheduler" } else { "systemd" };
+    let message = scratch.fails(&["schedule", "--with", foreign]);
+    assert!(message.contains("leave out --with") && message.lines().count() == 1, "{message}");
     assert!(scratch.fails(&["schedule", "--at", "25:00"]).contains("23:59"));
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no cron")]
 fn a_night_whose_engine_only_this_shell_finds_is_not_installed() {
     let scratch = Scratch::with_molecules("dft.python = 'bin/python'");
     scratch.program("python", "[ -n \"$CONDA_PREFIX\" ]");
@@ -140,6 +148,7 @@ fn a_night_whose_engine_only_this_shell_finds_is_not_installed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no cron")]
 fn a_refusal_on_stdout_is_shown() {
     let scratch = Scratch::with_molecules("nightly.dft = 'off'");
     scratch.program(

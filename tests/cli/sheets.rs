@@ -132,7 +132,10 @@ fn no_file_is_lost_or_left_half_written() {
     let scratch = Scratch::new();
     scratch.write("in.csv", "smiles\nCCO\n");
     scratch.write("old.csv", "mine");
-    std::os::unix::fs::symlink("in.csv", scratch.path("link.csv")).unwrap();
+    let other_name = if cfg!(windows) { r".\IN.csv" } else { "./link.csv" };
+    if cfg!(unix) {
+        scratch.link("link.csv", "in.csv");
+    }
     scratch.ok(&["run", "--molecules", "in.csv"]);
     let files = || scratch.path("").read_dir().unwrap().count();
     let count = files();
@@ -141,7 +144,7 @@ fn no_file_is_lost_or_left_half_written() {
         "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n) SELECT i FROM n";
     for (args, cause) in [
         (&["predict", "CCO", "--out", "old.csv"][..], "--force"),
-        (&["predict", "in.csv", "--out", "./link.csv", "--force"], "is an input"),
+        (&["predict", "in.csv", "--out", other_name, "--force"], "is an input"),
         (&["export", "candidates", "--out", "in.csv", "--force"], "is an input"),
         (&["predict", "absent.csv", "--out", "old.csv", "--force"], "no such file"),
         (&["query", late_failure, "--out", "old.csv", "--force"], "overflow"),
@@ -326,6 +329,7 @@ fn a_number_with_an_uncertainty_is_ranked_by_its_value() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_workbook_needs_no_temporary_folder_and_a_full_disk_is_an_error() {
     let scratch = Scratch::new();
     scratch.write("a.smi", "CCO\n".repeat(300));
@@ -333,11 +337,8 @@ fn a_workbook_needs_no_temporary_folder_and_a_full_disk_is_an_error() {
     assert!(command.env("TMPDIR", scratch.path("absent")).output().unwrap().status.success());
     assert_eq!(workbook(&scratch, "a.xlsx").len(), 300);
 
-    let script = r#"trap '' XFSZ; ulimit -f 4; exec "$0" predict a.smi --out b.xlsx"#;
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", script, env!("CARGO_BIN_EXE_xtalrho")]).current_dir(scratch.path(""));
-    let output = shell.output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && message.contains("b.xlsx"), "{message}");
+    let message =
+        crate::stopping::on_full_disk(&scratch, 2048, &["predict", "a.smi", "--out", "b.xlsx"]);
+    assert!(message.contains("b.xlsx"), "{message}");
     assert!(!scratch.path("b.xlsx").exists());
 }

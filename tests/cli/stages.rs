@@ -119,11 +119,7 @@ fn a_project_can_be_moved_or_copied_and_so_can_its_database_alone() {
         scratch.ok(&["query", "--db", db, sql]).stdout
     };
     let before = rows("a/x.db");
-    let copied = std::process::Command::new("cp")
-        .arg("-r")
-        .args(["a", "b"].map(|name| scratch.path(name)))
-        .status();
-    assert!(copied.unwrap().success());
+    scratch.copy_from(scratch.path("a"), "b");
     let unchanged = "0 added, 0 judged again, 0 removed";
     assert_eq!(changes(&scratch, &["--db", "b/x.db", "b/crystals", "--qc", "b/qc"]), unchanged);
     std::fs::rename(scratch.path("a"), scratch.path("c")).unwrap();

@@ -1,12 +1,19 @@
 //! A scratch folder to run the binary in.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use system::paths::{canonical, path_text};
 
 /// A path in the repository, such as `fixtures/crystals`.
 pub fn repository(path: &str) -> String {
-    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+    format!("{}/{path}", path_text(&canonical(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()))
+}
+
+/// The binary. A build for another system knows its path without the drive.
+pub fn binary() -> PathBuf {
+    canonical(Path::new(env!("CARGO_BIN_EXE_xtalrho"))).unwrap()
 }
 
 /// A path in the reference data beside the repository, for the tests that are ignored by default.
@@ -32,7 +39,8 @@ pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // On macOS the folder lies behind a link, and on Windows it may have a short name.
+        Self(tempfile::tempdir_in(canonical(&std::env::temp_dir()).unwrap()).unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -47,7 +55,7 @@ impl Scratch {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_xtalrho"));
+        let mut command = Command::new(binary());
         command.args(args).current_dir(self.0.path());
         command
     }
@@ -93,14 +101,27 @@ impl Scratch {
 impl Scratch {
     /// Copies a file or folder of the repository into the scratch folder.
     pub fn copy(&self, from: &str, to: &str) {
-        let from = repository(from);
+        self.copy_from(repository(from), to);
+    }
+
+    /// Copies any file or folder into the scratch folder.
+    pub fn copy_from(&self, from: impl AsRef<Path>, to: &str) {
+        let from = path_text(from.as_ref());
         for entry in walkdir::WalkDir::new(&from)
             .into_iter()
             .map(Result::unwrap)
             .filter(|entry| entry.file_type().is_file())
         {
-            let tail = entry.path().to_str().unwrap().strip_prefix(&from).unwrap();
+            let tail = &path_text(entry.path())[from.trim_end_matches('/').len()..];
             self.write(&format!("{to}{tail}"), std::fs::read(entry.path()).unwrap());
+        }
+    }
+
+    /// Makes a symbolic link, which on Windows takes a privilege.
+    pub fn link(&self, name: &str, target: impl AsRef<Path>) {
+        cfg_select! {
+            unix => std::os::unix::fs::symlink(target, self.path(name)).unwrap(),
+            windows => std::os::windows::fs::symlink_file(target, self.path(name)).unwrap(),
         }
     }
 
@@ -129,4 +150,9 @@ pub fn export_of(numbers: impl IntoIterator<Item = usize>) -> String {
     let glycine = text_of("fixtures/crystals/cod/0000001.cif");
     let block = &glycine[glycine.find("data_").unwrap()..];
     numbers.into_iter().map(|number| block.replace("0000001", &format!("G{number}"))).collect()
+}
+
+/// Sets when a file was last written.
+pub fn set_modified(file: impl AsRef<Path>, time: std::time::SystemTime) {
+    std::fs::File::options().write(true).open(file).unwrap().set_modified(time).unwrap();
 }

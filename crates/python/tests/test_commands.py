@@ -1,10 +1,11 @@
 """The database, fits, surfaces and crystals."""
 
-import fcntl
 import math
 import os
 import pickle
+import sys
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -74,8 +75,8 @@ def test_a_project_keeps_its_settings_and_scope_from_any_folder() -> None:
     assert accepted > len(xtalrho.run("crystals", db="b.db", scope="organic"))
 
 
-def test_a_file_whose_name_is_not_utf8_is_read() -> None:
-    name = os.fsdecode(b"M\xfcller.cif")
+def test_a_file_whose_name_is_not_ascii_or_not_even_utf8_is_read() -> None:
+    name = os.fsdecode(b"M\xfcller.cif") if sys.platform == "linux" else "Müller η.cif"
     Path("crystals/shelxl/DEMOUREA.cif").rename(name)
     assert xtalrho.read_cif(name)[0].formula == xtalrho.predict(name)["formula"][0] == "CH4N2O"
 
@@ -85,6 +86,19 @@ def test_a_shelx_file_is_read_as_its_cif_is() -> None:
     (cif,) = xtalrho.read_cif("crystals/shelxl/DEMOUREA.cif")
     assert (res.identifier, res.smiles) == ("urea", cif.smiles)
     assert res.measured_g_cm3 == pytest.approx(cif.measured_g_cm3)
+
+
+def take(lock: TextIO) -> None:
+    """Locks a file as a run does."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        lock.seek(1 << 30)
+        msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        (fcntl.lockf if sys.platform == "linux" else fcntl.flock)(lock, fcntl.LOCK_EX)
 
 
 def test_the_databases_errors_are_typed() -> None:
@@ -99,7 +113,7 @@ def test_the_databases_errors_are_typed() -> None:
         xtalrho.explain("nobody")
     assert type(pickle.loads(pickle.dumps(caught.value))) is xtalrho.NotFoundError
     with open("xtalrho.db.lock", "a") as lock:
-        fcntl.lockf(lock, fcntl.LOCK_EX)
+        take(lock)
         with pytest.raises(xtalrho.DatabaseLockedError):
             xtalrho.run()
 

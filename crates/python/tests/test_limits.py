@@ -7,10 +7,13 @@ from pathlib import Path
 
 CAPPED = """
 import os
-import resource
+import sys
 
 # Before the imports, which reserve memory where they may: NumPy does so for each thread.
-resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+if sys.platform == "linux":
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import pandas as pd
 import xtalrho

@@ -1,15 +1,15 @@
 """The guide to Python must show what its examples give."""
 
 import doctest
-import os
 import re
+import shutil
 from pathlib import Path
 
 from conftest import ROOT
 
 
 def test_the_guide_shows_what_python_prints(tmp_path: Path) -> None:
-    os.symlink(ROOT / "fixtures", tmp_path / "fixtures")
+    shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")
     page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```pycon\n(.*?)```", page, re.DOTALL)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)

@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +16,7 @@ import pytest
 
 import xtalrho
 
-SCRIPT = Path(sys.executable).with_name("xtalrho")
+SCRIPT = Path(sysconfig.get_path("scripts"), "xtalrho" + sysconfig.get_config_var("EXE"))
 ENDLESS = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 
 
@@ -26,7 +27,10 @@ def interrupt(call: Callable[[], object], is_time: Callable[[], bool] = lambda: 
         time.sleep(0.3)
         while not is_time():
             time.sleep(0.005)
-        os.kill(os.getpid(), signal.SIGINT)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            os.kill(os.getpid(), signal.SIGINT)
 
     # A shell starts its background jobs with SIGINT ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -39,6 +43,7 @@ def density(smiles: str) -> float:
     return float(xtalrho.predict([smiles] * 50)["density_g_cm3"][0])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_forked_child_works_after_its_parent_has() -> None:
     expected = [density("CCO"), density("CN")]
     with multiprocessing.get_context("fork").Pool(2) as pool:
@@ -132,10 +137,10 @@ def test_messages_reach_pythons_stderr_unless_quiet(capsys: pytest.CaptureFixtur
 
 def test_the_installed_command_has_the_programs_output_and_exit_codes() -> None:
     def call(*arguments: str) -> tuple[int, str]:
-        done = subprocess.run([SCRIPT, *arguments], capture_output=True, text=True)
+        done = subprocess.run([SCRIPT, *arguments], capture_output=True, encoding="utf-8")
         return done.returncode, done.stdout
 
     assert call("--version") == (0, f"xtalrho {xtalrho.__version__}\n")
     assert [call("predict", "CCO")[0], call("predict", "C(")[0], call("nonsense")[0]] == [0, 1, 2]
     Path("pipeline.toml").write_text('sources = ["crystals"]')
-    assert str(SCRIPT) in call("schedule", "--with", "cron")[1]
+    assert str(SCRIPT) in call("schedule")[1]

@@ -10,7 +10,8 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use crate::qc::files::{METHYL_NITRITE, NITROMETHANE, cif, log, output, relaxed};
-use crate::resume::{database_bytes, is_killed_at};
+use crate::resume::database_bytes;
+use crate::stopping::is_killed_at;
 use crate::support::{Scratch, export_of};
 
 const SEEDS: u64 = 6;

@@ -1,10 +1,10 @@
 //! No output damages the project, or holds it up.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::Read;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
+use crate::dft_support::exits;
 use crate::qc::files::{NITROMETHANE, cif};
 use crate::support::Scratch;
 
@@ -32,18 +32,22 @@ fn force_replaces_nothing_that_results_are_made_from() {
     let kept = "unread.job.json xtalrho.db other.db pipeline.toml table.csv list.csv named.txt in/DEMOUREA.cif qc/DEMOUREA.out mine.model";
     for name in kept.split(' ') {
         let before = fs::read(scratch.path(name)).unwrap();
-        for link in ["link.csv", "link.svg"] {
-            let _ = fs::remove_file(scratch.path(link));
-            symlink(name, scratch.path(link)).unwrap();
-        }
         let mut commands = vec![
             format!("fit table.csv --predictions {name}"),
             format!("pah fit table.csv --out {name}"),
             format!("pah fit table.csv --page ./{name}"),
-            "predict table.csv --out link.csv".to_owned(),
         ];
         commands.extend((name != "mine.model").then(|| format!("fit table.csv --out {name}")));
-        if name != "table.csv" {
+        if cfg!(unix) {
+            for link in ["link.csv", "link.svg"] {
+                let _ = fs::remove_file(scratch.path(link));
+                scratch.link(link, name);
+            }
+            commands.push("predict table.csv --out link.csv".to_owned());
+        } else {
+            commands.push(format!("pah fit table.csv --out {}", name.to_uppercase()));
+        }
+        if cfg!(unix) && name != "table.csv" {
             commands.extend(
                 ["export --out link.csv", "explain DEMOUREA --picture link.svg"].map(String::from),
             );
@@ -58,24 +62,36 @@ fn force_replaces_nothing_that_results_are_made_from() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_replaced_file_keeps_its_mode_and_a_link_its_target() {
+    use std::os::unix::fs::PermissionsExt;
+
     let scratch = project();
     fs::create_dir(scratch.path("private")).unwrap();
     for (name, command) in [("a.html", "report -o a.html"), ("a.csv", "export --force --out a.csv")]
     {
         let (link, target) = (scratch.path(name), scratch.path("private").join(name));
-        symlink(format!("private/{name}"), &link).unwrap();
+        scratch.link(name, format!("private/{name}"));
         let args = Vec::from_iter(command.split(' '));
         scratch.ok(&args);
         for mode in [0o600, 0o664] {
             fs::write(&target, "").unwrap();
-            fs::set_permissions(&target, Permissions::from_mode(mode)).unwrap();
+            fs::set_permissions(&target, PermissionsExt::from_mode(mode)).unwrap();
             scratch.ok(&args);
             let now = target.metadata().unwrap();
             assert!(link.is_symlink() && now.len() > 0, "{name}");
             assert_eq!(now.permissions().mode() & 0o777, mode, "{name}");
         }
     }
+}
+
+#[test]
+fn the_file_on_standard_input_is_an_input_too() {
+    let scratch = Scratch::new();
+    scratch.write("in.csv", TABLE);
+    let mut predict = scratch.command(&["predict", "-", "--out", "in.csv", "--force"]);
+    let message = exits(1, predict.stdin(fs::File::open(scratch.path("in.csv")).unwrap())).stderr;
+    assert!(message.contains("is an input"), "{message}");
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! A run that is killed while it brings a released database up to date loses nothing.
 
 use super::{Project, Release, for_each_release};
-use crate::resume::{database_bytes, is_killed_at};
+use crate::resume::database_bytes;
+use crate::stopping::is_killed_at;
 
-for_each_release!(a_migration_killed_at_any_point_is_undone_and_then_done_whole);
+for_each_release!(
+    #[cfg_attr(windows, ignore = "needs a limit on the size of files")]
+    a_migration_killed_at_any_point_is_undone_and_then_done_whole
+);
 
 fn a_migration_killed_at_any_point_is_undone_and_then_done_whole(release: &'static Release) {
     const STEPS: u64 = 12;

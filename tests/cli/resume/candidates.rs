@@ -1,9 +1,8 @@
 //! Runs with candidates that are killed.
 
-use std::process::{Command, Stdio};
-use std::time::Duration;
-
-use super::{database_bytes, is_killed_at};
+use super::database_bytes;
+use crate::stopping::Stop::{Kill, Terminate};
+use crate::stopping::{is_killed_at, stop_repeatedly};
 use crate::support::Scratch;
 
 const WHOLE_RUN: [&str; 8] =
@@ -37,6 +36,7 @@ fn results(scratch: &Scratch) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a limit on the size of files")]
 fn a_bare_run_finishes_all_that_a_killed_one_was_given() {
     const STEPS: u64 = 4;
     let clean = project();
@@ -68,13 +68,7 @@ fn a_bare_run_finishes_all_that_a_killed_one_was_given() {
 fn a_first_run_stopped_again_and_again_ends_as_an_undisturbed_one() {
     let (clean, killed) = (project(), project());
     clean.ok(&WHOLE_RUN);
-    for (milliseconds, signal) in [(10, "KILL"), (40, "TERM"), (80, "KILL"), (160, "KILL")] {
-        let mut command = killed.command(&WHOLE_RUN);
-        let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(Duration::from_millis(milliseconds));
-        Command::new("kill").args(["-s", signal, &run.id().to_string()]).status().unwrap();
-        run.wait().unwrap();
-    }
+    stop_repeatedly(&killed, &WHOLE_RUN, &[(10, Kill), (40, Terminate), (80, Kill), (160, Kill)]);
     killed.ok(&WHOLE_RUN);
     assert_eq!(results(&killed), results(&clean));
 }

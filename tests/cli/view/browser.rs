@@ -1,7 +1,6 @@
 //! Headless Chromium with a mouse and a keyboard, driven through its DevTools pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::MetadataExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -57,7 +56,7 @@ impl Browser {
         command.arg("--allow-pre-commit-input");
         command.arg(format!("--user-data-dir={}", scratch.path("profile").display()));
         // Chromium does not start as root with its sandbox on.
-        if scratch.path("").metadata().unwrap().uid() == 0 {
+        if system::host::user_id() == Some(0) {
             command.arg("--no-sandbox");
         }
         let mut process = command

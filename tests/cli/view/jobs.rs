@@ -1,7 +1,8 @@
 //! The page of the DFT jobs, with stand-ins for Gaussian and Slurm.
 
 use super::{Server, cells, entry_id, link_in, table_rows};
-use crate::dft_support::{FAIL, SUCCEED, wait_until};
+use crate::dft_support::wait_until;
+use crate::stand_ins::{FAIL, SUCCEED, WAIT, for_job, say};
 use crate::support::Scratch;
 
 const JOBS: &str = "id=\"jobs\"";
@@ -29,18 +30,16 @@ fn log_of(state: &str) -> String {
 #[test]
 fn a_page_that_is_loaded_during_dft_run_shows_what_dft_status_does() {
     let scratch = Scratch::with_molecules("jobs = 1\ndft.attempts = 1");
-    scratch.gaussian(&format!(
-        "case $wfx in DEMOUREA*) {FAIL};; 0*) echo busy; touch \"$top/started\"; sleep 600;; esac"
-    ));
+    scratch.gaussian(&format!("{}{}\n{WAIT}", for_job("DEMOUREA", FAIL), say("busy")));
     let server = Server::start(&scratch);
     let mut run = scratch.spawn(&["dft", "run", "--geometry", "crystal"]);
-    wait_until("the second job has started", || scratch.path("started").exists());
+    wait_until("the second job has started", || scratch.path("waiting").exists());
     let during = states(&scratch, &server);
     let urea = server.page(&format!("/entry?id={}", entry_id(&scratch, "DEMOUREA")));
     run.kill().unwrap();
     run.wait().unwrap();
     let [running, failed, ready] = during.try_into().unwrap();
-    assert!(running.starts_with("running") && log_of(&running) == "busy\n");
+    assert!(running.starts_with("running") && log_of(&running).trim() == "busy");
     assert!(failed.starts_with("failed") && log_of(&failed).contains("Convergence failure"));
     assert!(ready.starts_with("ready") && ready.contains("Input: "));
     assert!(urea.contains(">failed<") && !urea.contains(">running<"));
@@ -59,6 +58,7 @@ fn a_page_that_is_loaded_during_dft_run_shows_what_dft_status_does() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no Slurm")]
 fn slurm_is_asked_about_the_jobs_that_it_has() {
     let scratch = crate::dft_slurm::cluster("");
     scratch.exits(0, &["dft", "submit"]);

@@ -1,7 +1,7 @@
 //! The viewer under a path prefix, and a host that the user names.
 
 use std::collections::BTreeSet;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -62,7 +62,7 @@ fn only_on_request_does_it_listen_where_open_ondemand_can_reach_it() {
 
     // One that listened on every address would hold its port here too.
     let usual = behind(&scratch, url);
-    TcpListener::bind(("127.0.0.3", usual.port)).unwrap();
+    std::net::TcpListener::bind(("127.0.0.3", usual.port)).unwrap();
     assert!(scratch.fails(&["view", "--listen", "127.0.0.2"]).contains("--url"));
 }
 

@@ -1,0 +1,6 @@
+//! What only Windows does.
+
+mod arguments;
+pub mod ctrl_c;
+mod files;
+mod programs;

@@ -86,9 +86,11 @@ function writeLabels(labels, size, halo) {
   const taken = shown.map(({ place: [x, y], radius }) => [x, y, 0.7 * radius, 0.7 * radius]);
   const isFree = ([x, y, across, down]) => x > across && x < size[0] - across && y > down && y < size[1] - down
     && taken.every(([u, v, wide, high]) => Math.abs(x - u) >= across + wide || Math.abs(y - v) >= down + high);
-  for (const { words, place: [x, y], radius, colour } of shown) {
+  for (const { words, place: [x, y], radius, colour, away = [1, -1] } of shown) {
     const [across, down] = [pen.measureText(words).width / 2 + 1, LABEL_HEIGHT_PX / 2];
+    const outwards = ([right, below]) => right * away[0] + below * away[1];
     const area = [[1, -0.6], [-1, -0.6], [1, 0.6], [-1, 0.6], [0, -1], [0, 1]]
+      .sort((a, b) => outwards(b) - outwards(a))
       .map(([right, below]) => [x + right * (radius + across), y + below * (radius + down), across, down])
       .find(isFree);
     if (!area) continue;
@@ -106,6 +108,9 @@ function addMolecule({ atoms, bonds, cuts }, project, palette, shapes, labels) {
   const places = atoms.map((atom) => project(atom.position_a));
   const radii = atoms.map((atom) => px_per_a * (RADII_A[atom.element] ?? RADIUS_A));
   const width = px_per_a * BOND_WIDTH_A;
+  // For each atom, the direction on the screen that leads away from its bonds.
+  const aways = atoms.map(() => [0, 0]);
+  for (const [a, b] of bonds.flatMap(([a, b]) => [[a, b], [b, a]])) aways[a] = plus(aways[a], minus(places[a], places[b]));
   // A stick starts at the surface of its ball.
   const surface = (atom, towards) =>
     plus(places[atom], times(minus(towards, places[atom]), (0.9 * radii[atom]) / distance(towards, places[atom])));
@@ -127,7 +132,8 @@ function addMolecule({ atoms, bonds, cuts }, project, palette, shapes, labels) {
     shapes.push([place[2], () => ball(atom, place, radii[index], palette)]);
     if (!boxes.labels.checked && (!mark || boxes.cell.checked)) return;
     labels.push({
-      words: atom.label, place, radius: radii[index] + RING_STEP_PX * atom.marks.length, colour: mark?.colour ?? palette.ink,
+      words: atom.label, place, away: aways[index], colour: mark?.colour ?? palette.ink,
+      radius: radii[index] + RING_STEP_PX * atom.marks.length,
       // A rule that rings few atoms gets the room first, and H gets it last.
       rank: (mark?.labels.length ?? (atom.element === "H" ? 2e4 : 1e4)) + atom.is_minor / 2,
     });

@@ -27,6 +27,9 @@ const VIEWS_TRIED: usize = 12;
 const TOLERATED_CROWDING: f64 = 0.15;
 const RESHUFFLES: i32 = 3;
 
+/// A larger molecule would take seconds for those, so it gets one layout, and one view if it has a cage.
+const MAX_ATOMS_TO_SEARCH: usize = 60;
+
 /// Two bonds that span this share of their lengths meet at over 157 degrees.
 const STRAIGHT_SHARE: f64 = 0.98;
 const STRAIGHT_ANGLE_FAULT: f64 = 0.05;
@@ -40,16 +43,19 @@ pub(super) fn laid_out(molecule: &Molecule) -> Result<Molecule> {
     bonds.iter().for_each(|&[a, b]| graph.add_bond(a, b));
     let fault = |layout: &Molecule| fault(points(layout), &graph, &bonds);
     let cage = cage_atoms(&graph, points(&flat));
+    let is_small = flat.num_atoms() <= MAX_ATOMS_TO_SEARCH;
     let trials = if !cage.is_empty() {
-        projections(&cage, &graph, &bonds)
-    } else if crowding(points(&flat), &bonds) > TOLERATED_CROWDING {
+        let mut all = projections(&cage, &graph, &bonds);
+        all.truncate(if is_small { VIEWS_TRIED } else { 1 });
+        all
+    } else if is_small && crowding(points(&flat), &bonds) > TOLERATED_CROWDING {
         (1..=RESHUFFLES).map(reshuffled).collect()
     } else {
         return Ok(flat);
     };
     let layouts = trials.iter().filter_map(|it| molecule.with_2d_coordinates_with_params(it).ok());
     let faithful = layouts.filter(|layout| cis_bonds(layout) == cis_bonds(&flat));
-    let rated = faithful.take(VIEWS_TRIED).map(|layout| (fault(&layout), layout));
+    let rated = faithful.map(|layout| (fault(&layout), layout));
     let best = rated.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 < fault(&flat));
     Ok(best.map_or(flat, |best| best.1))
 }

@@ -83,11 +83,9 @@ pub fn survey(store: &Store, config: &Config) -> Result<Survey> {
     Ok(Survey { statuses: statuses(listing, store, config)?, unembedded })
 }
 
-/// The statuses of [`survey`], for a reader: it records nothing, and keeps no command from the job folder.
+/// The statuses of [`survey`], for a reader: it writes nothing, and keeps no command from the job folder.
 pub fn observe(store: &Store, config: &Config) -> Result<Vec<JobStatus>> {
-    let mut listing = JobListing::read(&config.dft_folder())?;
-    listing.catch_up_unrecorded();
-    statuses(listing, store, config)
+    statuses(JobListing::observe(&config.dft_folder())?, store, config)
 }
 
 fn statuses(listing: JobListing, store: &Store, config: &Config) -> Result<Vec<JobStatus>> {

@@ -99,3 +99,19 @@ fn a_job_has_the_drawing_and_the_link_of_its_own_candidate() {
     scratch.ok(&["run"]);
     check(["second", "renamed"]);
 }
+
+#[test]
+fn the_page_writes_nothing_in_the_job_folder() {
+    let scratch = Scratch::with_molecules("");
+    scratch.ok(&["dft", "write"]);
+    let index = scratch.path("dft/.written.json");
+    wait_until("the jobs are old enough for the index", || {
+        scratch.ok(&["dft", "status"]);
+        index.exists()
+    });
+    std::fs::write(&index, "{}").unwrap();
+    let files = scratch.job_files("json");
+    assert!(Server::start(&scratch).page("/jobs").contains(">ready (3)<"));
+    assert_eq!(std::fs::read_to_string(index).unwrap(), "{}");
+    assert_eq!(scratch.job_files("json"), files);
+}

@@ -39,21 +39,45 @@ pub struct JobListing {
     /// Files and folders that are no job.
     other_paths: Vec<PathBuf>,
     unrecorded: Unrecorded,
+    /// Whether the folder's index differs from `unstarted`.
+    is_index_stale: bool,
 }
 
 impl JobListing {
-    /// Lists a folder, which need not exist. A damaged job is reported and left out.
+    /// Lists a folder, which need not exist, and updates its index. A damaged job is reported and left out.
     pub fn read(folder: &Path) -> Result<Self> {
+        let listing = Self::read_without_writing(folder)?;
+        if listing.is_index_stale
+            && let Err(error) =
+                files::replace(&folder.join(INDEX), serde_json::to_vec(&listing.unstarted)?)
+        {
+            // Someone who may only read the folder still gets the listing.
+            log::debug!("{error:#}");
+        }
+        Ok(listing)
+    }
+
+    /// Lists a folder with what [`Self::catch_up`] would record. It writes nothing, and never takes the folder.
+    pub fn observe(folder: &Path) -> Result<Self> {
+        let mut listing = Self::read_without_writing(folder)?;
+        let found = Unrecorded::find(&listing.folder, &listing.opened);
+        // Asked last, since a command may have taken the folder and opened an attempt meanwhile.
+        if !JobFolder::is_held(&listing.folder) {
+            listing.unrecorded = found;
+        }
+        Ok(listing)
+    }
+
+    fn read_without_writing(folder: &Path) -> Result<Self> {
         if !folder.is_dir() {
             return Ok(Self::default());
         }
         let cannot_read = || format!("cannot read {}", folder.display());
         let mut listing =
             Self { folder: paths::canonical(folder).with_context(cannot_read)?, ..Self::default() };
-        let index = folder.join(INDEX);
         // An index that cannot be read is made anew.
         let mut known: HashMap<String, UnstartedJob> =
-            files::read_record(&index).ok().flatten().unwrap_or_default();
+            files::read_record(&folder.join(INDEX)).ok().flatten().unwrap_or_default();
         let mut is_changed = false;
         for entry in listing.folder.read_dir().with_context(cannot_read)? {
             let entry = entry.with_context(cannot_read)?;
@@ -66,13 +90,7 @@ impl JobListing {
                 None => is_changed |= listing.open(name, entry.path(), state),
             }
         }
-        if (is_changed || !known.is_empty())
-            && let Err(error) = files::replace(&index, serde_json::to_vec(&listing.unstarted)?)
-        {
-            // Someone who may only read the folder still gets the listing.
-            log::debug!("{error:#}");
-        }
-        Ok(listing)
+        Ok(Self { is_index_stale: is_changed || !known.is_empty(), ..listing })
     }
 
     /// Reads an entry that the index lacks, and says whether the index gains it.
@@ -125,15 +143,6 @@ impl JobListing {
             }
         }
         Ok(())
-    }
-
-    /// Finds what [`Self::catch_up`] would record, but keeps it in the listing and never takes the folder.
-    pub fn catch_up_unrecorded(&mut self) {
-        let found = Unrecorded::find(&self.folder, &self.opened);
-        // Asked last, since a command may have taken the folder and opened an attempt meanwhile.
-        if !JobFolder::is_held(&self.folder) {
-            self.unrecorded = found;
-        }
     }
 
     /// Where each job stands by its files, in no order.

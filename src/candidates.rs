@@ -24,7 +24,7 @@ impl From<Input> for Candidate {
         let ratio = substance.as_ref().map_or(1.0, |known| known.isotope_mass_ratio());
         let labelled = (ratio != 1.0).then(|| {
             format!(
-                "its isotopes, which the SMILES does not show, make it {ratio:.4} times as dense"
+                "its isotopes make it {ratio:.4} times as dense as the unlabelled substance, under which it is stored"
             )
         });
         let substance = substance.map_err(|_| problem).and_then(|substance| {

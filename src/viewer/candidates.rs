@@ -129,7 +129,7 @@ fn find(store: &Store, address: &Address) -> Result<(ListedCandidate, Option<Str
         (named(name)?.first().copied(), change)
     };
     let found = id.map(|id| store.listed_candidate(id)).transpose()?.flatten();
-    let gone = || "There is no such candidate. It may have been taken out of its file.".to_owned();
+    let gone = || "No candidate has this address now. Search for it in their list.".to_owned();
     Ok((found.ok_or_else(|| Unanswerable(Status::NotFound, gone()))?, change))
 }
 

@@ -77,7 +77,7 @@ fn a_structure_with_a_metal_has_its_formulas_estimate_and_graph_says_so() {
         ("C[Ge](C)(C)C", "GeC4H12"),
     ] {
         let rows = predict(&scratch, &[input, "--model", "graph,hofmann"]);
-        assert!(rows[0]["problem"].ends_with("use --model hofmann"), "{rows:?}");
+        assert!(rows[0]["problem"].ends_with("(--model hofmann)"), "{rows:?}");
         assert_eq!(figures(&rows[1]), figures(&one(&["--formula", formula])));
     }
     let unbalanced = one(&["[Fe+2].c1cc[cH-]c1"]);

@@ -51,7 +51,7 @@ pub enum Refusal {
     #[error(transparent)]
     Substance(#[from] graph::Refusal),
     /// Only the formula is of use, for this cause.
-    #[error("{0}; for an estimate from the formula alone, use --model hofmann")]
+    #[error("{0}; it has only Hofmann's estimate, from its formula (--model hofmann)")]
     OnlyFormula(String),
     #[error(transparent)]
     NoVolume(#[from] NoVolume),

@@ -50,6 +50,12 @@ impl<'a> Choice<'a> {
         Some(Self { model: self.other?, other: Some(self.model), ..self.clone() })
     }
 
+    /// The same models, on fewer entries.
+    pub fn among(&self, is_wanted: impl Fn(&ScoredEntry) -> bool) -> Self {
+        let entries = self.entries.iter().copied().filter(|entry| is_wanted(entry)).collect();
+        Self { entries, ..*self }
+    }
+
     pub fn models(&self) -> impl Iterator<Item = DensityModel> + use<> {
         [self.model].into_iter().chain(self.other)
     }
@@ -66,19 +72,24 @@ impl<'a> Choice<'a> {
 
     /// One for each of the entries, with its id.
     pub fn points(&self) -> impl Iterator<Item = DensityPoint<i64>> + Clone {
-        self.entries.iter().filter_map(|entry| point(entry, self.model))
+        self.points_of(self.model)
+    }
+
+    pub fn points_of(
+        &self,
+        model: DensityModel,
+    ) -> impl Iterator<Item = DensityPoint<i64>> + Clone {
+        self.entries.iter().filter_map(move |entry| point(entry, model))
     }
 
     /// Two models that are compared share their axes. Else all models do, so that none looks better for its scale.
     pub fn plot(&self, kind: Scatter) -> Plot<i64> {
         let plot = kind.plot(self.model, self.points());
-        let place = |entry, model| Some(kind.coordinates(&point(entry, model)?));
+        let place = |point: DensityPoint<i64>| kind.coordinates(&point);
         match self.other {
-            Some(other) => {
-                plot.covering(self.entries.iter().filter_map(|&entry| place(entry, other)))
-            }
+            Some(other) => plot.covering(self.points_of(other).map(place)),
             None => plot.covering(self.all_entries().flat_map(|entry| {
-                DensityModel::all().filter_map(move |model| place(entry, model))
+                DensityModel::all().filter_map(move |model| point(entry, model)).map(place)
             })),
         }
     }

@@ -32,35 +32,43 @@ fn every_score_is_the_reports() {
         let row = &cells(&format!("<tbody>{row}</tbody>"), "")[0];
         let shown = cells(&server.page(&format!("/plots?model={}", row[0])), SCORES);
         let shown = shown.iter().find(|shown| shown[0] == row[1]).unwrap();
-        assert_eq!([&shown[2], &shown[3], &shown[4].replace('+', "")], [&row[2], &row[4], &row[5]]);
+        assert_eq!([&shown[3], &shown[4], &shown[5].replace('+', "")], [&row[2], &row[4], &row[5]]);
     }
+}
+
+#[test]
+fn duplicates_count_by_entry_but_not_by_molecule() {
+    let scratch = project_with_duplicates();
+    let expected = scratch.sql(
+        "SELECT count(*), printf('%.2f', 100 * avg(abs(graph_g_cm3 / measured_298k_g_cm3 - 1))), count(DISTINCT molecule_key)
+         FROM results WHERE graph_g_cm3 / measured_298k_g_cm3 NOT NULL",
+    );
+    let all = cells(&Server::start(&scratch).page("/plots"), SCORES).pop().unwrap();
+    assert_eq!(all[1..4].join(","), expected[0]);
+    assert_ne!(all[2], all[4]);
 }
 
 #[test]
 fn two_models_are_compared_on_the_same_entries_and_axes() {
     let scratch = project();
     let server = Server::start(&scratch);
-    let expected = scratch.sql(
-        "SELECT sum(entries), count(*), printf('%.2f', avg(abs(graph))), printf('%.2f', avg(abs(equation))) FROM (
-             SELECT count(*) AS entries, 100 * (avg(graph_g_cm3) / avg(measured_298k_g_cm3) - 1) AS graph,
-                    100 * (avg(shape_hbond_g_cm3) / avg(measured_298k_g_cm3) - 1) AS equation
-             FROM results WHERE shape_hbond_g_cm3 NOT NULL GROUP BY molecule_key)",
-    );
+    let [by_entry, by_molecule] = ["entry_id", "molecule_key"].map(|counted| {
+        scratch.sql(&format!(
+            "SELECT count(*), printf('%.2f vs %.2f', avg(abs(graph)), avg(abs(equation))) FROM (
+                 SELECT 100 * (avg(graph_g_cm3) / avg(measured_298k_g_cm3) - 1) AS graph,
+                        100 * (avg(shape_hbond_g_cm3) / avg(measured_298k_g_cm3) - 1) AS equation
+                 FROM results WHERE shape_hbond_g_cm3 NOT NULL GROUP BY {counted})"
+        ))
+    });
     let page = server.page("/plots");
     let others = cells(&page, "id=\"against\"");
-    let place = others.iter().position(|row| row[0] == "shape_hbond").unwrap();
-    assert_eq!(others[place][1..].join(","), expected[0]);
+    let place = others.iter().position(|row| row[0] == "graph vs shape_hbond").unwrap();
+    assert_eq!(others[place][1..5].join(","), [by_entry, by_molecule].concat().join(","));
     assert_ne!(others[place][1], cells(&page, SCORES).last().unwrap()[1]);
     assert_eq!(axes(&page), axes(&server.page("/plots?model=shape_hbond")));
 
     let both = server.page(&link_in(table_rows(&page, "id=\"against\"").nth(place).unwrap()));
-    let [.., by_molecule, by_entry] = &cells(&both, SCORES)[..] else { panic!("{both}") };
-    assert_eq!(by_molecule[1..5].join(","), expected[0]);
-    let expected = scratch.sql(
-        "SELECT printf('%.2f %.2f', 100 * avg(abs(graph_g_cm3 / measured_298k_g_cm3 - 1)),
-                       100 * avg(abs(shape_hbond_g_cm3 / measured_298k_g_cm3 - 1))) FROM results WHERE shape_hbond_g_cm3 NOT NULL",
-    );
-    assert_eq!(by_entry[3..5].join(" "), expected[0]);
+    assert_eq!(cells(&both, SCORES).last().unwrap()[1..], others[place][1..]);
     assert_eq!(both.matches("<circle").count(), 6 * others[place][1].parse::<usize>().unwrap());
     let (first, second) = both.split_once("Plots of shape_hbond").unwrap();
     assert!(axes(first) == axes(second) && axes(first) != axes(&page));

@@ -148,7 +148,10 @@ pub fn show(viewer: &Viewer<'_>, address: &Address) -> Result<Response> {
         @if let Some(problem) = &candidate.problem { p.problem { (text(problem)) } }
         @if let Some(note) = &candidate.note { p.notice { (text(note)) } }
         @if let Some(smiles) = candidate.drawn_smiles() {
-            (drawings::formula_figure(smiles, smiles_text(&candidate)))
+            (drawings::formula_figure(smiles, html! {
+                (smiles_text(&candidate))
+                @if candidate.given_smiles.is_some() { (drawings::as_given_remark()) }
+            }))
         } @else if let Some(given) = &candidate.given_smiles {
             p { "Its SMILES is given as " code { (text(given)) } }
         }

@@ -15,7 +15,12 @@ pub fn formula_figure(smiles: &str, caption: Markup) -> Markup {
     html! { figure.picture { (enlargeable(layout::drawing(smiles), caption)) } }
 }
 
-/// The same for an entry, whose atoms are drawn if its molecules are not known.
+/// For a caption. Only the user's own SMILES has the isotopes, and it may differ from what is predicted.
+pub fn as_given_remark() -> Markup {
+    html! { div.quiet { "It is drawn as it was given, with no proton moved and no water added." } }
+}
+
+/// A figure for an entry, whose atoms are drawn if its molecules are not known.
 pub fn entry_figure(entry: &ListedEntry, caption: Markup) -> Markup {
     html! { figure.picture.atoms[entry.smiles.is_none()] { (enlargeable(entry_image(entry, true), caption)) } }
 }

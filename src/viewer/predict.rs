@@ -7,11 +7,11 @@ use maud::{Markup, html};
 use models::density::DensityModel;
 use models::density::thermal::Temperature;
 
-use super::Viewer;
 use super::address::Address;
 use super::form::{Form, kelvin};
 use super::http::Response;
 use super::layout::{self, ListedDensity, Section, fixed, formula, text};
+use super::{Viewer, drawings, similar};
 use crate::inputs::{self, Input};
 use crate::predict::Question;
 
@@ -100,8 +100,8 @@ fn answer(
         }
     }
     Ok(html! {
-        @let caption = formula(answers.formula.as_deref());
-        @if let Some(drawn) = labelled.as_deref().or(smiles.as_deref()) { (super::drawings::formula_figure(drawn, caption)) } @else { p { (caption) } }
+        @let caption = html! { (formula(answers.formula.as_deref())) @if labelled.is_some() { (drawings::as_given_remark()) } };
+        @if let Some(drawn) = labelled.as_deref().or(smiles.as_deref()) { (drawings::formula_figure(drawn, caption)) } @else { p { (caption) } }
         @for note in answers.notes.iter().chain(&answers.possible_salt) { p.notice { (text(note)) } }
         @for refusal in &refusals { p.problem { (text(refusal)) } }
         @if !densities.is_empty() {
@@ -109,7 +109,7 @@ fn answer(
             (layout::densities(&densities, None))
         }
         @if let Some(h_b) = answers.h_b { p { i { "H" } sub { "b" } ", the percentage of the atoms in its largest molecule that are H on N or O, is " (fixed(h_b, 2)) "." } }
-        @if let Some(smiles) = &smiles { (super::similar::section(viewer, smiles)) }
+        @if let Some(smiles) = &smiles { (similar::section(viewer, smiles)) }
         @if let Some(sought) = smiles.or(answers.formula) {
             p { a href=(Address::of("/entries", "q", &sought)) { "Search for its crystals" } }
         }

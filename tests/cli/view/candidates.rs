@@ -61,7 +61,9 @@ fn a_candidates_page_has_the_densities_of_the_database() {
             assert_eq!(shown.iter().find(|row| row[0] == model).unwrap()[1], scratch.sql(&sql)[0]);
         }
         assert!(!page.contains("_g_cm3") && !page.contains("class=\"problem\""), "{page}");
-        assert_eq!(page.contains("smiles=%5B2H%5D"), name == "heavy urea");
+        for of_isotopes in ["smiles=%5B2H%5D", "drawn as it was given"] {
+            assert_eq!(page.contains(of_isotopes), name == "heavy urea");
+        }
     }
 }
 

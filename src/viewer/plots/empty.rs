@@ -64,7 +64,7 @@ fn lack_of_surfaces(
             }
         }
         "Give surfaces with " code { "xtalrho run --qc FOLDER" } ", or make them with "
-        code { "xtalrho dft run" @if let [only] = &wanted[..] { " --level '" (text(only.name())) "'" } } "."
+        code { "xtalrho dft run" @if let [only] = &wanted[..] { " --level \"" (text(only.name())) "\"" } } "."
     }))
 }
 

@@ -21,7 +21,7 @@ fn wildcards_are_expanded_in_paths_and_nowhere_else() {
     assert_eq!(scratch.sql("SELECT identifier FROM entries ORDER BY 1"), ["G1", "G2"]);
     assert_eq!(scratch.sql("SELECT name FROM candidates ORDER BY 1"), ["one", "two"]);
     assert_eq!(typed(&scratch, "predict *.smi --format csv").lines().count(), 3);
-    assert!(scratch.fails(&["explain", "*"]).contains("called *"));
+    assert!(scratch.fails(&["explain", "*"]).contains("called '*'"));
     assert!(scratch.fails(&["run", "*.res"]).contains("cannot read *.res"));
 }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::os::windows::fs::OpenOptionsExt;
 
-use system::paths::{openable, path_text};
+use system::paths::{canonical, openable, path_text};
 
 use crate::resume::changes;
 use crate::support::{Scratch, export_of};
@@ -85,12 +85,13 @@ fn a_project_and_a_source_can_be_on_a_share() {
     let (scratch, folder) = (Scratch::new(), share.path().to_str().unwrap());
     fs::write(share.path().join("a.cif"), export_of([1])).unwrap();
     scratch.ok(&["run", &format!(r"{folder}\*.cif")]);
-    assert_eq!(scratch.sql("SELECT path FROM entries"), [path_text(&share.path().join("a.cif"))]);
+    let real = path_text(&canonical(share.path()).unwrap());
+    assert_eq!(scratch.sql("SELECT path FROM entries"), [format!("{real}/a.cif")]);
     let database = format!(r"{folder}\xtalrho.db");
     scratch.ok(&["run", folder, "--db", &database]);
     assert_eq!(changes(&scratch, &["--db", &database]), UNCHANGED);
     let jobs = scratch.ok(&["dft", "write", "--db", &database, "--format", "csv"]).csv();
-    assert!(jobs[0]["input"].starts_with(&path_text(share.path())), "{jobs:?}");
+    assert!(jobs[0]["input"].starts_with(&real) && !real.contains('?'), "{jobs:?}");
 }
 
 #[test]

@@ -3,16 +3,29 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::{io, ptr};
 
-use libc::{SIGHUP, SIGINT, c_int};
+use anyhow::Result;
+use libc::{SIGHUP, SIGINT, SIGTERM, c_int};
+use signal_hook::low_level::raise;
 
-pub fn end_on_sigint_once_set(flag: Arc<AtomicBool>) -> io::Result<()> {
-    signal_hook::flag::register_conditional_default(SIGINT, flag).map(drop)
+/// A flag that SIGINT, SIGTERM or SIGHUP sets, for work that can stop cleanly. A second SIGINT ends the process at once.
+pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(SIGINT, stop.clone())?;
+    // Under nohup, SIGHUP must stay ignored.
+    let is_ignored = action(SIGHUP).is_some_and(|action| action.sa_sigaction == libc::SIG_IGN);
+    for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored).then_some(SIGHUP)) {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
 }
 
-/// Under nohup, SIGHUP must stay ignored.
-pub fn hang_up_signal() -> Option<c_int> {
-    let is_ignored = action(SIGHUP).is_some_and(|action| action.sa_sigaction == libc::SIG_IGN);
-    (!is_ignored).then_some(SIGHUP)
+/// Passes on a SIGINT that a library has caught.
+pub fn raise_sigint() -> io::Result<()> {
+    raise(SIGINT)
+}
+
+pub fn raise_sigterm() -> io::Result<()> {
+    raise(SIGTERM)
 }
 
 /// What SIGINT does, which is restored when this is dropped.

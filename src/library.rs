@@ -118,8 +118,10 @@ impl Predictor {
     fn entry(&self, crystal: &Crystal<'_>) -> Entry {
         let analysis = Analysis::of(crystal, &self.rules);
         let packing = self.with_packing.then(|| PackingSummary::of(crystal, &analysis.judgement));
-        let predicted =
-            analysis.substance().ok().and_then(|known| self.models.by_graph(&known, None).ok());
+        let predicted = analysis
+            .substance()
+            .ok()
+            .and_then(|known| Some(self.models.by_graph(&known, None).ok()?.0));
         Entry { analysis, predicted, packing: packing.flatten() }
     }
 
@@ -177,7 +179,8 @@ impl Predictor {
         temperature: Option<Temperature>,
     ) -> Result<Prediction, Error> {
         let drawn = Substance::from_smiles(smiles).map_err(error)?;
-        self.models.by_graph(&drawn.as_crystallised().unwrap_or(drawn), temperature).map_err(error)
+        let crystallised = drawn.as_crystallised().unwrap_or(drawn);
+        Ok(self.models.by_graph(&crystallised, temperature).map_err(error)?.0)
     }
 
     /// The band gap, electron affinity and ionisation potential of an aromatic, by the Hückel model.

@@ -3,5 +3,7 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // SAFETY: there is no other thread yet.
+    unsafe { store::stop_counting_memory() };
     xtalrho::main()
 }

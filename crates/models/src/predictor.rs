@@ -105,11 +105,8 @@ impl Predictor {
         let temperature_k = temperature.map_or(REFERENCE_TEMPERATURE_K, Temperature::kelvin);
         let (natural_g_cm3, doubt) = match model {
             DensityModel::Graph => {
-                let Prediction { density_g_cm3, low_g_cm3, high_g_cm3, novelty } =
+                let (Prediction { density_g_cm3, low_g_cm3, high_g_cm3, .. }, doubt) =
                     self.by_graph(substance, temperature)?;
-                let doubt = novelty
-                    .filter(|&how| how != Novelty::Temperature)
-                    .map(|how| self.graph.how_unlike(substance).unwrap_or_else(|| how.to_string()));
                 let doubt = with_doubt_of_temperature(doubt, temperature_k);
                 let interval_g_cm3 = Some([low_g_cm3, high_g_cm3]);
                 return Ok(Density { g_cm3: density_g_cm3, interval_g_cm3, doubt });
@@ -127,13 +124,15 @@ impl Predictor {
         Ok(Density { g_cm3, interval_g_cm3: None, doubt })
     }
 
-    /// As [`Self::density`] for the default model, which always has an interval.
+    /// As [`Self::density`] for the default model, which always has an interval. The text
+    /// says how the substance is unlike the training data.
     pub fn by_graph(
         &self,
         substance: &Substance,
         temperature: Option<Temperature>,
-    ) -> Result<Prediction, Refusal> {
-        let at_298k = self.graph.density(substance).map_err(|refusal| match refusal {
+    ) -> Result<(Prediction, Option<String>), Refusal> {
+        let found = self.graph.density_and_doubt(substance);
+        let (at_298k, doubt) = found.map_err(|refusal| match refusal {
             graph::Refusal::Element(element) if hofmann::atom_volume_a3(element).is_some() => {
                 Refusal::OnlyFormula(format!("holds {element}, which graph does not cover"))
             }
@@ -146,7 +145,7 @@ impl Predictor {
         let [density_g_cm3, low_g_cm3, high_g_cm3] =
             [natural.density_g_cm3, natural.low_g_cm3, natural.high_g_cm3]
                 .map(|value| value * substance.isotope_mass_ratio());
-        Ok(Prediction { density_g_cm3, low_g_cm3, high_g_cm3, ..natural })
+        Ok((Prediction { density_g_cm3, low_g_cm3, high_g_cm3, ..natural }, doubt))
     }
 
     /// Hofmann's estimate, which needs no bonds and no fitted model.

@@ -39,6 +39,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 pub use rusqlite::Error as SqlError;
 use rusqlite::TransactionBehavior::Immediate;
+use rusqlite::config::DbConfig;
 pub use rusqlite::types::Value;
 use rusqlite::types::{FromSql, ToSql};
 use rusqlite::{
@@ -346,10 +347,22 @@ fn cannot_open(path: &Path, error: anyhow::Error) -> anyhow::Error {
     error.context(format!("cannot open {}{cause}", path.display()))
 }
 
+/// Stops SQLite from counting its memory, for which it takes a lock at every allocation.
+///
+/// # Safety
+///
+/// No other thread may be using SQLite.
+pub unsafe fn stop_counting_memory() {
+    // SAFETY: this option takes one int. Once SQLite is in use, the call is refused.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never taken for a URI or for `:memory:`.
     let path = system::paths::without_length_limit(path)?;
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    // Otherwise a statement that compares an indexed column with a parameter is planned anew for each value.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(128);
     search::add_matches(&connection)?;

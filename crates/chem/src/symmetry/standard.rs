@@ -8,7 +8,7 @@ use moyo::identify::SpaceGroup;
 use nalgebra::{Matrix3, Vector3};
 use rustc_hash::FxHashMap;
 
-use super::{Group, Operator, StatedSymmetry};
+use super::{Group, Operator, StatedSymmetry, table};
 
 /// Far above the rounding of a stated translation, and far below a twelfth of an edge.
 const TRANSLATION_TOLERANCE: f64 = 0.01;
@@ -59,6 +59,13 @@ impl Group {
     }
 
     fn identify(&self) -> Option<StandardGroup> {
+        let number = table::number_if_named(self).or_else(|| self.search_number())?;
+        let entry = hall_symbol_entry(Setting::Standard.hall_number(number)?)?;
+        Some(StandardGroup { number, symbol: entry.hm_short })
+    }
+
+    /// Works in any cell and origin, but takes as long as reading a crystal.
+    fn search_number(&self) -> Option<i32> {
         let edges = self.primitive_edges();
         let to_primitive = edges.try_inverse()?;
         let mut operations: Vec<Operation> = Vec::new();
@@ -82,8 +89,7 @@ impl Group {
             Setting::Standard,
             TRANSLATION_TOLERANCE,
         );
-        let entry = hall_symbol_entry(found.ok()?.hall_number)?;
-        Some(StandardGroup { number: entry.number, symbol: entry.hm_short })
+        Some(found.ok()?.number)
     }
 
     /// A right-handed primitive cell, as columns: the shortest step along a, then out of that line

@@ -48,6 +48,13 @@ pub(super) fn symbol_of(wanted: &Group) -> Option<String> {
     Some(symbol.replace('_', ""))
 }
 
+/// The number of a group that equals a setting which some symbol has already named.
+pub(super) fn number_if_named(wanted: &Group) -> Option<i32> {
+    let is_wanted =
+        |built: &OnceLock<Option<Group>>| built.get().is_some_and(|it| it.as_ref() == Some(wanted));
+    Some(hall_symbol_entry(GROUPS.iter().position(is_wanted)? as i32 + 1)?.number)
+}
+
 fn group(setting: usize) -> Option<&'static Group> {
     GROUPS[setting].get_or_init(|| build(setting)).as_ref()
 }

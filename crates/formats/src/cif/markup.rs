@@ -65,12 +65,15 @@ pub fn as_meant(text: &str) -> Cow<'_, str> {
     if !text.contains(is_mark) {
         return text.into();
     }
-    let (mut meant, mut rest) = (String::new(), text);
+    let (mut meant, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(first) = rest.chars().next() {
-        let found = sign(rest).or_else(|| escape(rest)).or_else(|| script(rest));
-        let (shown, after) = found.unwrap_or((first.into(), &rest[first.len_utf8()..]));
-        meant += &shown;
-        rest = after;
+        if let Some((shown, after)) = sign(rest).or_else(|| escape(rest)).or_else(|| script(rest)) {
+            meant += &shown;
+            rest = after;
+        } else {
+            meant.push(first);
+            rest = &rest[first.len_utf8()..];
+        }
     }
     meant.into()
 }

@@ -145,10 +145,18 @@ impl GraphModel {
         Ok(self.predict_described(&Described::new(substance)?))
     }
 
-    /// How a substance is unlike the training data, if it is, as in "it has more N for its size than
-    /// nearly all training molecules". It takes half as long as [`Self::density`].
-    pub fn how_unlike(&self, substance: &Substance) -> Option<String> {
-        let described = Described::new(substance).ok()?;
+    /// That, and how the substance is unlike the training data, if it is, as in "it has more N for
+    /// its size than nearly all training molecules".
+    pub fn density_and_doubt(
+        &self,
+        substance: &Substance,
+    ) -> Result<(Prediction, Option<String>), Refusal> {
+        let described = Described::new(substance)?;
+        let prediction = self.predict_described(&described);
+        Ok((prediction, prediction.novelty.and_then(|_| self.how_unlike(substance, &described))))
+    }
+
+    fn how_unlike(&self, substance: &Substance, described: &Described) -> Option<String> {
         let clause = |how: Unlikeness| match how.novelty() {
             Novelty::Size if substance.single().is_none() => {
                 format!("by the mean of its components, {how}")
@@ -157,7 +165,7 @@ impl GraphModel {
         };
         let may_be_plastic = self.calibration.lightening(&described.features) > 0.0;
         let plastic = may_be_plastic.then(|| Novelty::Plastic.to_string());
-        notes::joined(self.unlikeness(&described).map(clause).into_iter().chain(plastic))
+        notes::joined(self.unlikeness(described).map(clause).into_iter().chain(plastic))
     }
 
     /// The thermal expansion that goes with this model's densities.

@@ -36,6 +36,10 @@ fn fit(examples: &[Example], start: Option<&GraphModel>) -> GraphModel {
     GraphModel::fit(&Vec::from_iter(examples), start, 1, &|| ()).unwrap()
 }
 
+fn doubt(model: &GraphModel, smiles: &str) -> Option<String> {
+    model.density_and_doubt(&substance(smiles)).unwrap().1
+}
+
 #[test]
 fn every_spelling_gives_the_same_bits() {
     let spellings: [&[&str]; 9] = [
@@ -79,7 +83,7 @@ fn an_element_that_training_never_met_keeps_hofmann_s_volume_and_widens_the_inte
         "{known:?} {unknown:?}"
     );
     assert!(unknown.1 > known.1, "{known:?} {unknown:?}");
-    let note = |smiles| model.how_unlike(&substance(smiles)).unwrap();
+    let note = |smiles| doubt(&model, smiles).unwrap();
     assert_eq!(note("IC(I)I"), "it holds I, which no training molecule does");
     assert_eq!(
         note("CCOCC[NH3+].CC(=O)[O-]"),
@@ -125,7 +129,7 @@ fn strange_substances_are_told_how_and_still_get_a_finite_density() {
         ("c1ccccc1C(=O)N1OON1", Novelty::Groups, "% of it is in groups that no training"),
     ];
     for (smiles, novelty, note) in cases {
-        let (found, said) = (predict(smiles).unwrap(), builtin().how_unlike(&substance(smiles)));
+        let (found, said) = (predict(smiles).unwrap(), doubt(builtin(), smiles));
         assert!(said.as_ref().is_some_and(|said| said.contains(note)), "{smiles}: {said:?}");
         assert_eq!(found.novelty, Some(novelty), "{smiles}");
         assert!((0.4..2.5).contains(&found.density_g_cm3), "{smiles}: {found:?}");
@@ -178,9 +182,8 @@ fn sugars_and_hydroxy_acids_are_in_the_domain() {
 
 #[test]
 fn globular_molecules_may_be_plastic_crystals() {
-    let may_be_plastic = |smiles| {
-        builtin().how_unlike(&substance(smiles)).is_some_and(|note| note.contains("plastic"))
-    };
+    let may_be_plastic =
+        |smiles| doubt(builtin(), smiles).is_some_and(|note| note.contains("plastic"));
     let (camphor, adamantane) = ("CC1(C)C2CCC1(C)C(=O)C2", "C1C2CC3CC1CC(C2)C3");
     assert!(covers(camphor, 0.99) && covers(adamantane, 1.07));
     assert_eq!(predict(camphor).unwrap().novelty, Some(Novelty::Plastic));
@@ -207,7 +210,7 @@ fn metal_salts_that_training_never_met_lie_in_their_intervals() {
     assert!(predict(phthalate).unwrap().in_domain());
     assert!(log_width(phthalate) > 1.3 * log_width("OC(=O)c1ccccc1C(=O)O"));
     assert!(log_width(oxalate) > 2.0 * log_width(phthalate));
-    let note = |smiles| builtin().how_unlike(&substance(smiles)).unwrap();
+    let note = |smiles| doubt(builtin(), smiles).unwrap();
     assert_eq!(note(magnesium), "it holds Mg, which no training molecule does");
     assert_eq!(note(oxalate), "it has more metal for its size than any training salt");
 }
@@ -264,7 +267,7 @@ fn a_model_of_format_1_has_only_single_molecules_of_chon_in_its_domain() {
         ("C[NH3+].[O-][N+](=O)[O-]", "it is a salt"),
     ] {
         assert!(!model.density(&substance(smiles)).unwrap().in_domain(), "{smiles}");
-        assert!(model.how_unlike(&substance(smiles)).unwrap().contains(note), "{smiles}");
+        assert!(doubt(&model, smiles).unwrap().contains(note), "{smiles}");
     }
 }
 

@@ -69,7 +69,7 @@ fn two_files_that_could_apply_stop_a_run_but_not_a_query() {
     let scratch = strict_project("p/pipeline.toml");
     scratch.ok(&["run", "p/in", "--db", "p/xtalrho.db"]);
     scratch.write("pipeline.toml", "");
-    let message = scratch.fails(&["run", "--db", "p/xtalrho.db"]);
+    let message = scratch.fails(&["run", "--db", "p/xtalrho.db"]).replace('\\', "/");
     assert!(message.contains("both pipeline.toml and p/pipeline.toml"), "{message}");
     assert_eq!(status_in(&scratch, "p/xtalrho.db"), "rejected");
     let chosen = scratch.ok(&["run", "--db", "p/xtalrho.db", "--config", "pipeline.toml"]);

@@ -183,6 +183,6 @@ def test_inspect_gives_the_commands_rows(command: Command) -> None:
     assert "empty" in found["warnings"].iloc[0]
     assert found["problem"].notna().sum() == 2
     bonds = xtalrho.inspect(Path("shelx/urea.res"), "hydrogen_bonds")
-    assert_same(bonds, command("inspect", "shelx/urea.res", "--list", "hydrogen_bonds"))
+    assert_same(bonds, command("inspect", str(Path("shelx/urea.res")), "--list", "hydrogen_bonds"))
     with pytest.raises(xtalrho.InputError, match="hydrogen_bonds"):
         xtalrho.inspect(files, "bonds")

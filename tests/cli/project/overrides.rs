@@ -25,7 +25,9 @@ fn one_that_fits_different_crystals_changes_none_and_each_offer_picks_one() {
     let scratch = Scratch::new();
     let (urea, fox) = (called_i("DEMOUREA"), called_i("DEMOFOX7"));
     scratch.write("in/a.cif", &urea);
-    scratch.write("in/b \"2\".cif", format!("{urea}\n{fox}"));
+    // Windows allows no double quote in a name.
+    let quoted = if cfg!(windows) { "in/b '2'.cif" } else { "in/b \"2\".cif" };
+    scratch.write(quoted, format!("{urea}\n{fox}"));
     scratch.write("in/c.tar.gz", tar_gz(&[("x/fox.cif", fox.as_bytes())]));
     scratch.write("pipeline.toml", OVERRIDE);
     let refusal = scratch.fails(&["run", "in"]);
@@ -36,7 +38,7 @@ fn one_that_fits_different_crystals_changes_none_and_each_offer_picks_one() {
     for lines in choices(&refusal) {
         scratch.write("pipeline.toml", format!("{OVERRIDE}{lines}"));
         scratch.ok(&["run"]);
-        picked.push(scratch.sql(FAILED).join(" and ").replace('"', ""));
+        picked.push(scratch.sql(FAILED).join(" and ").replace(['"', '\''], ""));
     }
     assert_eq!(
         picked,

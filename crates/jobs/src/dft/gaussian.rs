@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, bail, ensure};
 
-pub use self::call::{gather_output, prepare};
+pub use self::call::{WINDOWS_OUTPUT, gather_output, prepare};
 pub use self::log::{check_log, check_revision};
 use super::job::{Job, JobSubject};
 use super::{DftSettings, JobGeometry, files};

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::attempt::{Attempt, AttemptEnd, Claim, EndKind, LOG, failures, is_given_up};
+use super::gaussian::WINDOWS_OUTPUT;
 use super::job::{GAUSSIAN_LOGS, Job, PYSCF_LOG};
 use super::unrecorded::Unrecorded;
 use super::{DftSettings, JobMolecules, JobSubject, files, slurm};
@@ -79,7 +80,7 @@ impl JobStatus {
         molecules: &impl JobMolecules,
     ) -> Result<Self> {
         let state = JobState::without_need(&subject, molecules)?.unwrap_or(JobState::Ready);
-        let input = queue.join(format!("{name}/{name}.gjf"));
+        let input = queue.join(&name).join(format!("{name}.gjf"));
         Ok(Self { name, subject, input, attempts: Vec::new(), state, cause: None })
     }
 
@@ -175,7 +176,10 @@ impl JobStatus {
 
     /// The engine's newest log, else Slurm's output for a task that never reached the engine.
     pub fn log(&self) -> Option<PathBuf> {
-        let of_attempts = self.attempts.iter().map(|attempt| attempt.folder.join(LOG));
+        let of_attempts = self
+            .attempts
+            .iter()
+            .flat_map(|attempt| [LOG, WINDOWS_OUTPUT].map(|name| attempt.folder.join(name)));
         let beside_input =
             GAUSSIAN_LOGS.into_iter().chain([PYSCF_LOG]).map(|it| self.input.with_extension(it));
         let dated = |log: PathBuf| Some((log.metadata().ok()?.modified().ok()?, log));

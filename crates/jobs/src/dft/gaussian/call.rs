@@ -10,7 +10,9 @@ use system::files;
 use system::host::{SYSTEM, System};
 
 const INPUT: &str = "input.gjf";
-const WINDOWS_OUTPUT: &str = "input.out";
+
+/// What Gaussian writes there while it runs.
+pub const WINDOWS_OUTPUT: &str = "input.out";
 
 /// Where Gaussian looks for its links. The installer for Windows does not set it.
 const LINK_FOLDER: &str = "GAUSS_EXEDIR";

@@ -97,7 +97,7 @@ fn a_project_and_a_source_can_be_on_a_share() {
 #[test]
 fn a_project_can_lie_deeper_than_260_characters() {
     let scratch = Scratch::new();
-    let deep = vec!["Å-η-a-rather-long-name-for-a-folder"; 9].join("/");
+    let deep = ["Å-η-a-rather-long-name-for-a-folder"; 9].join("/");
     scratch.write(&format!("{deep}/in/a.cif"), export_of([1]));
     let [source, database, table] = ["in", "x.db", "a.csv"].map(|name| format!("{deep}/{name}"));
     let export = ["export", "--out", &table, "--force"];

@@ -63,7 +63,7 @@ pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
         let path = real_path(path)?;
         let file = temporary_from(&path, contents, |new| os::create_successor(new, &path))?;
         // A network file system reports a full disk only now.
-        file.as_file().sync_all()?;
+        os::flush(file.as_file())?;
         put_in_place(file, &path, os::move_successor)
     };
     write().with_context(|| cannot_write(path))
@@ -83,7 +83,7 @@ pub fn try_saving(path: &Path) -> Result<()> {
 pub fn record_once(path: &Path, record: &impl Serialize) -> Result<()> {
     let write = || {
         let file = temporary(path, &serde_json::to_vec_pretty(record)?)?;
-        file.as_file().sync_all()?;
+        os::flush(file.as_file())?;
         file.persist_noclobber(without_length_limit(path)?).map_err(|failure| failure.error)
     };
     match write() {
@@ -116,7 +116,7 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn publish(from: &Path, to: &Path) -> Result<()> {
     // Windows flushes only a file that is open for writing.
     let file = File::options().read(true).write(cfg!(windows)).open(from);
-    let moved = file.and_then(|file| file.sync_all());
+    let moved = file.and_then(|file| os::flush(&file));
     moved.and_then(|()| os::rename(from, to)).with_context(|| cannot_write(to))
 }
 

@@ -16,6 +16,11 @@ pub fn create_successor(new: &Path, old: &Path) -> io::Result<File> {
     Ok(file)
 }
 
+/// On macOS, `sync_all` asks for more than fsync, and fails on a network share.
+pub fn flush(file: &File) -> io::Result<()> {
+    Ok(nix::unistd::fsync(file)?)
+}
+
 pub use self::rename as move_successor;
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {

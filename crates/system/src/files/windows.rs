@@ -22,6 +22,10 @@ pub fn create_successor(new: &Path, _old: &Path) -> io::Result<File> {
     File::create_new(new)
 }
 
+pub fn flush(file: &File) -> io::Result<()> {
+    file.sync_all()
+}
+
 /// Puts `new` in the place of `old`, whose list of who may open it is kept.
 pub fn move_successor(new: &Path, old: &Path) -> io::Result<()> {
     let wide = |path| {

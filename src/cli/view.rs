@@ -36,10 +36,10 @@ pub fn run(Args { port, url, listen }: Args, context: &Context) -> Result<()> {
     // An address with a fixed port would take the token to whoever has that port.
     let may_move = port.is_none() && url.as_ref().is_none_or(ProxyUrl::fits_any_port);
     let wanted = port.or_else(|| url.as_ref()?.target_port()).unwrap_or(USUAL_PORT);
+    // Windows denies the ports that it keeps for Hyper-V and WSL.
+    let taken = [ErrorKind::AddrInUse, ErrorKind::PermissionDenied];
     let listener = match TcpListener::bind((ip, wanted)) {
-        Err(error) if may_move && error.kind() == ErrorKind::AddrInUse => {
-            TcpListener::bind((ip, 0))
-        }
+        Err(error) if may_move && taken.contains(&error.kind()) => TcpListener::bind((ip, 0)),
         bound => bound,
     }
     .with_context(|| {

@@ -25,6 +25,7 @@ use crate::{dft, project, qc};
 use formats::kind::FileKind;
 use models::rules::{RuleSettings, Scope};
 use store::{Changes, PathKind, Store};
+use system::paths::openable;
 
 // What a command line or Python adds to the settings. A doc comment would become the help's title.
 #[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
@@ -76,10 +77,16 @@ impl Request {
         let [sources, molecules, qc_folders] = PathKind::ALL.map(|kind| self.paths(kind, config));
         let named = || sources.iter().chain(molecules);
         for path in named().chain(qc_folders) {
-            path.metadata()
-                .with_context(|| format!("cannot read {}; nothing was changed", path.display()))?;
+            openable(path).metadata().with_context(|| {
+                // In double quotes, TOML takes the \n of D:\new for a line break.
+                let hint = match path.to_string_lossy().contains(char::is_control) {
+                    true => " (in the settings, put a path with backslashes in single quotes)",
+                    false => "",
+                };
+                format!("cannot read {}{hint}; nothing was changed", path.display())
+            })?;
         }
-        for path in sources.iter().filter(|path| path.is_file()) {
+        for path in sources.iter().filter(|path| openable(path).is_file()) {
             let name = path.to_string_lossy();
             anyhow::ensure!(
                 FileKind::of_extension(&name).is_none(),

@@ -12,6 +12,7 @@ use crate::terminal::message;
 use formats::archive::{Container, Members};
 use formats::cif;
 use formats::crystals::has_shelx_name;
+use system::paths::openable;
 
 /// A file is checked whole, in memory.
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -46,7 +47,7 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
 fn problems_in(file: &Path) -> Vec<[Cell; 4]> {
     let mut problems = Vec::new();
     let read = Container::of_named_file(file).for_each_file(
-        file,
+        &openable(file),
         Members::Cif,
         &|_| {},
         |member, stream| {

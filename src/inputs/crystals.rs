@@ -111,7 +111,7 @@ pub fn check_overrides<'a>(
         Some((set.name(), Namesake::new(place, Analysis::of(crystal, &config.rules).into())))
     };
     let mut namesakes = BTreeMap::<_, Vec<_>>::new();
-    for file in files.into_iter().filter(|file| !overrides.is_empty() && file.is_file()) {
+    for file in files.into_iter().filter(|file| !overrides.is_empty() && openable(file).is_file()) {
         let Some(container) = Container::of_name(&file.to_string_lossy()) else { continue };
         for (name, found) in read(file, container, &namesake).into_iter().flatten() {
             namesakes.entry(name).or_default().push(found);

@@ -14,6 +14,7 @@ use models::density::thermal::Temperature;
 use models::rules::{RuleSettings, Scope};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use system::paths::openable;
 use system::signals::stop_on_signal;
 
 use super::failure::{Failure, FailureKind};
@@ -278,7 +279,7 @@ fn query(sql: &str, parameters: Parameters, config: &Config) -> Result<ResultTab
 }
 
 fn read_cif(path: &Path, scope: Option<Scope>, config: &Config) -> Result<Vec<CrystalValues>> {
-    let mut file = std::fs::File::open(path);
+    let mut file = std::fs::File::open(openable(path));
     if path.is_dir() {
         file = Err(std::io::Error::other("a folder; name the files in it"));
     }

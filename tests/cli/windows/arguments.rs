@@ -36,6 +36,13 @@ fn a_smiles_is_taken_for_no_pattern_and_no_device() {
 }
 
 #[test]
+fn a_backslash_that_toml_took_for_an_escape_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("pipeline.toml", r#"sources = ["cifs\new"]"#);
+    assert!(scratch.fails(&["run"]).contains("single quotes"));
+}
+
+#[test]
 fn a_folder_may_end_in_a_backslash_inside_quotes() {
     let scratch = Scratch::new();
     scratch.write("my data/a.cif", export_of([1]));

@@ -121,6 +121,10 @@ fn a_reserved_name_is_read_where_it_exists_and_is_never_written() {
         ["CON,./in/a.cif", "G2,./in/aux.cif"]
     );
     scratch.ok(&["inspect", r"in\aux.cif"]);
+    scratch.ok(&["check", r"in\aux.cif"]);
+    scratch.ok(&["run", r"in\*.cif", "--db", "named.db"]);
+    let listed = scratch.ok(&["query", "SELECT path FROM entries", "--db", "named.db"]).stdout;
+    assert!(listed.contains("./in/aux.cif"), "{listed}");
     scratch.ok(&["explain", "G2", "--picture", "G2.svg"]);
     scratch.ok(&["dft", "write", "CON"]);
     assert_eq!(scratch.jobs("identifier, substr(job, 1, 8)"), ["CON,CON_opt_"]);

@@ -24,8 +24,9 @@ QUERY = "Cc1c(cc(cc1N(=O)=O)N(=O)=O)N(=O)=O"
 SUBSTANCES = 200_000
 SAMPLE_STEP = 50
 ENTRIES = """
-    INSERT INTO entries (path, identifier, status, file_id, molecule_key, smiles, formula, isotope_mass_ratio)
-    SELECT '', 'S' || substance_id, 'accepted', 1, molecule_key, smiles, formula, 1 FROM substance_rows
+    INSERT INTO entries (path, identifier, status, file_id, molecule_key, smiles, formula, isotope_mass_ratio,
+                         block_hash, density_g_cm3)
+    SELECT '', 'S' || substance_id, 'accepted', 1, molecule_key, smiles, formula, 1, substance_id, 1.5 FROM substance_rows
 """
 
 

@@ -26,7 +26,8 @@ SAMPLE_STEP = 50
 ENTRIES = """
     INSERT INTO entries (path, identifier, status, file_id, molecule_key, smiles, formula, isotope_mass_ratio,
                          block_hash, density_g_cm3)
-    SELECT '', 'S' || substance_id, 'accepted', 1, molecule_key, smiles, formula, 1, substance_id, 1.5 FROM substance_rows
+    SELECT '', 'S' || substance_id, 'accepted', 1, molecule_key, smiles, formula, 1, substance_id, 1.5
+    FROM substance_rows
 """
 
 
